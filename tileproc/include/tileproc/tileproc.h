@@ -1,0 +1,13 @@
+/* The whole processing API. File formats are in tileproc/io.h. */
+#ifndef TILEPROC_TILEPROC_H
+#define TILEPROC_TILEPROC_H
+
+#include "tileproc/context.h"
+#include "tileproc/depth.h"
+#include "tileproc/image.h"
+#include "tileproc/rig.h"
+#include "tileproc/settings.h"
+#include "tileproc/stages.h"
+#include "tileproc/status.h"
+
+#endif
