@@ -1,0 +1,180 @@
+#include "app/cli.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <omp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *const backend_names[] = {
+    [TP_BACKEND_AUTO] = "auto", [TP_BACKEND_CPU] = "cpu", [TP_BACKEND_CUDA] = "cuda", NULL};
+static const char *const isa_names[] = {"scalar", "baseline", "avx2", "avx512", NULL};
+
+static const char common_help[] =
+    "      --backend NAME     auto (the GPU if one is usable, else the CPU), cpu or cuda\n"
+    "      --device N         the CUDA device (default 0)\n"
+    "      --threads N        CPU threads (default: every core)\n"
+    "      --isa NAME         scalar, baseline, avx2 or avx512 (default: the widest there is)\n"
+    "  -h, --help             print this help\n";
+
+/* File names may hold line breaks and terminal controls; a message stays one plain line. */
+static void print_message(const char *message)
+{
+    fputs("tileproc: ", stderr);
+    for (const char *letter = message; *letter; letter++) {
+        fputc(iscntrl((unsigned char)*letter) ? '?' : *letter, stderr);
+    }
+    fputc('\n', stderr);
+}
+
+void cli_usage_error(const char *format, ...)
+{
+    tp_error error;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error.message, sizeof error.message, format, arguments);
+    va_end(arguments);
+    print_message(error.message);
+    exit(CLI_EXIT_USAGE);
+}
+
+int cli_exit_status(tp_status status, const tp_error *error)
+{
+    if (status == TP_OK) {
+        return EXIT_SUCCESS;
+    }
+    print_message(error->message);
+    return EXIT_FAILURE;
+}
+
+const char *cli_scan_number(const char *text, double *number)
+{
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (end == text || !isfinite(*number)) {
+        return NULL;
+    }
+    while (isspace((unsigned char)*end)) {
+        end++;
+    }
+    return end;
+}
+
+static bool is_number_within(const char *text, double min, double max, double *number)
+{
+    const char *rest = cli_scan_number(text, number);
+    return rest && *rest == '\0' && *number >= min && *number <= max;
+}
+
+double cli_number(const char *option, const char *text, double min, double max)
+{
+    double number = 0.0;
+    if (!is_number_within(text, min, max, &number)) {
+        cli_usage_error("%s is '%s', expected a number from %g to %g", option, text, min, max);
+    }
+    return number;
+}
+
+int cli_integer(const char *option, const char *text, int min, int max)
+{
+    double number = 0.0;
+    if (!is_number_within(text, min, max, &number) || number != floor(number)) {
+        cli_usage_error("%s is '%s', expected a whole number from %d to %d", option, text, min,
+                        max);
+    }
+    return (int)number;
+}
+
+int cli_choice(const char *option, const char *text, const char *const *names)
+{
+    char expected[256] = "";
+    for (int i = 0; names[i]; i++) {
+        if (strcasecmp(text, names[i]) == 0) {
+            return i;
+        }
+        const size_t used = strlen(expected);
+        const char *separator = names[i + 1] ? ", " : " or ";
+        snprintf(expected + used, sizeof expected - used, "%s%s", i ? separator : "", names[i]);
+    }
+    cli_usage_error("%s is '%s', expected %s", option, text, expected);
+}
+
+static int read_option(const cli_parser *parser)
+{
+    /* The leading colon silences getopt, and tells a missing value from an unknown option. */
+    char letters[2 * CLI_BACKEND] = ":";
+    size_t length = 1;
+    for (const struct option *option = parser->options; option->name; option++) {
+        if (option->val < CLI_BACKEND) {
+            letters[length++] = (char)option->val;
+            if (option->has_arg == required_argument) {
+                letters[length++] = ':';
+            }
+        }
+    }
+    return getopt_long(parser->argc, parser->argv, letters, parser->options, NULL);
+}
+
+static _Noreturn void refuse_option(const cli_parser *parser)
+{
+    for (const struct option *option = parser->options; option->name; option++) {
+        if (option->val == optopt) {
+            cli_usage_error("--%s %s", option->name,
+                            option->has_arg ? "needs a value" : "takes no value");
+        }
+    }
+    const char letter[] = {'-', (char)optopt, '\0'};
+    cli_usage_error("unknown option '%s'; 'tileproc %s --help' lists the options",
+                    optopt ? letter : parser->argv[optind - 1], parser->argv[0]);
+}
+
+static void finish_options(cli_parser *parser)
+{
+    tp_options *options = &parser->backend;
+    if (options->isa && options->backend == TP_BACKEND_CUDA) {
+        cli_usage_error("--isa belongs to the CPU back end, but --backend is cuda");
+    }
+    if (options->isa) {
+        options->backend = TP_BACKEND_CPU;
+    }
+    if (options->threads > 0) {
+        omp_set_num_threads(options->threads);
+    }
+    parser->operands = parser->argv + optind;
+    parser->operand_count = parser->argc - optind;
+}
+
+int cli_next_option(cli_parser *parser)
+{
+    for (;;) {
+        const int option = read_option(parser);
+        switch (option) {
+        case CLI_BACKEND:
+            parser->backend.backend = (tp_backend)cli_choice("--backend", optarg, backend_names);
+            break;
+        case CLI_DEVICE:
+            parser->backend.device = cli_integer("--device", optarg, 0, INT_MAX);
+            break;
+        case CLI_THREADS:
+            parser->backend.threads = cli_integer("--threads", optarg, 1, TP_MAX_THREADS);
+            break;
+        case CLI_ISA:
+            parser->backend.isa = isa_names[cli_choice("--isa", optarg, isa_names)];
+            break;
+        case 'h':
+            printf("%s%s", parser->help, common_help);
+            exit(EXIT_SUCCESS);
+        case ':':
+        case '?':
+            refuse_option(parser);
+        case -1:
+            finish_options(parser);
+            return option;
+        default:
+            return option;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+/* What every command shares: option parsing, messages and exit statuses. Wrong usage ends the
+ * program on the spot, so a command checks its arguments before it creates any file. */
+#ifndef APP_CLI_H
+#define APP_CLI_H
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "tileproc/tileproc.h"
+
+enum { CLI_EXIT_USAGE = 2 };
+
+/** getopt_long() values. Below 128 a value is also a short option, as in -o. */
+enum { CLI_BACKEND = 128, CLI_DEVICE, CLI_THREADS, CLI_ISA, CLI_FIRST_OWN_OPTION };
+
+// clang-format off
+/** Ends a command's table of options. */
+#define CLI_COMMON_OPTIONS                             \
+    {"backend", required_argument, NULL, CLI_BACKEND}, \
+    {"device", required_argument, NULL, CLI_DEVICE},   \
+    {"threads", required_argument, NULL, CLI_THREADS}, \
+    {"isa", required_argument, NULL, CLI_ISA},         \
+    {"help", no_argument, NULL, 'h'},                  \
+    {NULL, 0, NULL, 0}
+// clang-format on
+
+typedef struct cli_parser {
+    int argc;
+    char **argv; /**< From the command's name on. */
+    const struct option *options;
+    const char *help; /**< Ends with the command's own options; the common ones follow it. */
+
+    tp_options backend; /**< Filled in from the common options. */
+    char **operands;    /**< Filled in after the last option. */
+    int operand_count;
+} cli_parser;
+
+/** Returns the command's next own option, with its value in `optarg`, or -1 after the last.
+ *  Deals with the common options itself; --threads also limits the program's OpenMP loops. */
+int cli_next_option(cli_parser *parser);
+
+/** Prints one line and exits with CLI_EXIT_USAGE. */
+_Noreturn void cli_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** Reads a finite number and the spaces around it. Returns the text that follows, or NULL. */
+const char *cli_scan_number(const char *text, double *number);
+
+/* These read the whole of `text`, the value of `option`, or end in a usage error. */
+double cli_number(const char *option, const char *text, double min, double max);
+int cli_integer(const char *option, const char *text, int min, int max);
+/** The index of `text` in `names`, which ends with NULL. */
+int cli_choice(const char *option, const char *text, const char *const *names);
+
+/** Prints the message of a failure. Returns EXIT_SUCCESS or EXIT_FAILURE. */
+int cli_exit_status(tp_status status, const tp_error *error);
+
+/** tp_context_create(), which then names the back end on standard error. */
+static inline tp_status cli_create_context(const tp_rig *rig, const tp_options *options,
+                                           tp_context **ctx, tp_error *error)
+{
+    const tp_status status = tp_context_create(rig, options, ctx, error);
+    if (status == TP_OK) {
+        fprintf(stderr, "tileproc: using %s\n", tp_context_device(*ctx));
+    }
+    return status;
+}
+
+#endif

@@ -1,0 +1,5 @@
+/* The commands. Each takes the arguments from its own name on, and returns the exit status. */
+#ifndef APP_COMMANDS_H
+#define APP_COMMANDS_H
+
+#endif
