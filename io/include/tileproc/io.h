@@ -1,0 +1,12 @@
+/* File formats, to and from plain structs. docs/formats.md describes the files.
+ * A message about a file starts with its name. A failed read leaves nothing to free. */
+#ifndef TILEPROC_IO_H
+#define TILEPROC_IO_H
+
+#include "tileproc/io/folder.h"
+#include "tileproc/io/kernel_file.h"
+#include "tileproc/io/picture.h"
+#include "tileproc/io/rig_file.h"
+#include "tileproc/io/scene_file.h"
+
+#endif

@@ -1,0 +1,26 @@
+/* rig.json: the cameras. */
+#ifndef TILEPROC_IO_RIG_FILE_H
+#define TILEPROC_IO_RIG_FILE_H
+
+#include "tileproc/io/folder.h"
+#include "tileproc/rig.h"
+
+typedef struct tp_rig_file {
+    tp_rig rig;
+    const char *camera_names[TP_MAX_CAMERAS]; /**< NULL where a camera has none. */
+    const char *kernel_paths[TP_MAX_CAMERAS]; /**< NULL where a camera has none. */
+} tp_rig_file;
+
+/** Reads a rig and its kernel files. The paths come back ready to open.
+ *  @return TP_OK, TP_ERR_FILE, TP_ERR_FORMAT or TP_ERR_MEMORY. */
+TP_API tp_status tp_read_rig(const char *path, tp_rig_file *file, tp_error *error);
+
+/** Frees what tp_read_rig() gave and zeroes the struct. Accepts one that is all zeros. */
+TP_API void tp_rig_file_free(tp_rig_file *file);
+
+/** Writes the JSON alone, with the paths as given: they are relative to `folder`.
+ *  Returns as tp_write_bytes(). */
+TP_API tp_status tp_write_rig(tp_folder *folder, const char *name, const tp_rig_file *file,
+                              tp_error *error);
+
+#endif
