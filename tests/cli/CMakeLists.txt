@@ -1,6 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
-add_executable(cli_test ${sources} ${support})
-target_link_libraries(cli_test PRIVATE tileproc GTest::gtest_main)
-target_compile_definitions(cli_test PRIVATE TILEPROC_BUILT_PROGRAM="$<TARGET_FILE:tileproc_cli>")
+tileproc_add_tests()
 add_dependencies(cli_test tileproc_cli)
-gtest_discover_tests(cli_test)

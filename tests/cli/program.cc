@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <memory>
 #include <sstream>
 #include <stdexcept>
+
+#include "tests/support/paths.h"
 
 namespace
 {
@@ -39,9 +40,8 @@ testing::AssertionResult unexpected(const Outcome &outcome)
 
 Outcome run_tileproc(const std::vector<std::string> &arguments, const std::string &shell_setup)
 {
-    const char *program = std::getenv("TILEPROC_PROGRAM");
     std::vector<std::string> words = {"sh", "-ec", shell_setup + "\nexec \"$0\" \"$@\"",
-                                      program != nullptr ? program : TILEPROC_BUILT_PROGRAM};
+                                      support::program_path()};
     words.insert(words.end(), arguments.begin(), arguments.end());
     std::vector<char *> argv(words.size() + 1);
     for (size_t i = 0; i < words.size(); i++) {

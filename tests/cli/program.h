@@ -12,8 +12,8 @@ struct Outcome {
     std::string out, err;
 };
 
-// Runs the program of this build, or the one that TILEPROC_PROGRAM names. `shell_setup` is run
-// first in the same process, as in "ulimit -f 8" or "cd /some/folder".
+// Runs support::program_path(), after `shell_setup` in the same process, such as
+// "ulimit -f 8" or "cd /some/folder".
 Outcome run_tileproc(const std::vector<std::string> &arguments,
                      const std::string &shell_setup = "");
 
