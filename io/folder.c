@@ -1,0 +1,315 @@
+/* Which files an output folder may write, and its record of those that it wrote. */
+#include "tileproc/io/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "io/input.h"
+#include "io/manifest.h"
+#include "io/output.h"
+#include "io/staging.h"
+
+static const char manifest_name[] = ".tileproc-outputs";
+
+typedef struct protected_input {
+    struct protected_input *next;
+    struct stat info;
+} protected_input;
+
+typedef struct claim {
+    struct claim *next;
+    char name[TP_NAME_SIZE];
+    struct stat replaceable; /* The earlier output, when its content was checked; else zeros. */
+    bool written;
+    tp_fingerprint fingerprint;
+} claim;
+
+struct tp_folder {
+    tp_staging staging;
+    tp_manifest manifest;
+    protected_input *inputs;
+    claim *claims;
+    tp_status failure; /* Of a write or a commit: the files are then incomplete. */
+};
+
+tp_status tp_cannot_write(tp_error *error)
+{
+    return tp_fail(error, TP_ERR_FILE, "cannot write: %s", strerror(errno));
+}
+
+static tp_status read_manifest(tp_folder *folder, tp_error *error)
+{
+    FILE *stream = tp_staging_open_published(&folder->staging, manifest_name);
+    if (!stream) {
+        return errno == ENOENT ? TP_OK : tp_fail(error, TP_ERR_FILE, "%s", strerror(errno));
+    }
+    const tp_status status = tp_manifest_decode(stream, &folder->manifest, error);
+    fclose(stream);
+    return status;
+}
+
+tp_status tp_folder_open(const char *path, tp_folder **folder, tp_error *error)
+{
+    *folder = NULL;
+    tp_folder *opened = calloc(1, sizeof *opened);
+    if (!opened) {
+        return tp_name_file(tp_out_of_memory(error), path, error);
+    }
+    tp_status status = tp_staging_open(path, &opened->staging, error);
+    if (status == TP_OK) {
+        status = read_manifest(opened, error);
+        tp_staging_name_file(&opened->staging, status, manifest_name, error);
+    }
+    if (status != TP_OK) {
+        tp_folder_close(opened);
+        return status;
+    }
+    *folder = opened;
+    return TP_OK;
+}
+
+void tp_folder_close(tp_folder *folder)
+{
+    if (!folder) {
+        return;
+    }
+    tp_staging_close(&folder->staging);
+    while (folder->inputs) {
+        protected_input *next = folder->inputs->next;
+        free(folder->inputs);
+        folder->inputs = next;
+    }
+    while (folder->claims) {
+        claim *next = folder->claims->next;
+        free(folder->claims);
+        folder->claims = next;
+    }
+    free(folder->manifest.entries);
+    free(folder);
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool unchanged(const struct stat *a, const struct stat *b)
+{
+    return same_file(a, b) && a->st_size == b->st_size && a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
+           a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+static bool is_input(const tp_folder *folder, const char *name)
+{
+    struct stat info;
+    if (fstatat(folder->staging.folder_fd, name, &info, 0) != 0) {
+        return false;
+    }
+    const protected_input *input = folder->inputs;
+    while (input && !same_file(&input->info, &info)) {
+        input = input->next;
+    }
+    return input != NULL;
+}
+
+static bool has_content(const tp_folder *folder, const tp_manifest_entry *entry)
+{
+    FILE *stream = tp_staging_open_published(&folder->staging, entry->name);
+    if (!stream) {
+        return false;
+    }
+    tp_fingerprint found;
+    const bool read = tp_take_fingerprint(stream, &found);
+    fclose(stream);
+    return read && found.crc == entry->fingerprint.crc;
+}
+
+/* Why the claim's name may not be written, or NULL if it may. */
+static const char *find_obstacle(const tp_folder *folder, claim *claimed)
+{
+    struct stat info;
+    if (fstatat(folder->staging.folder_fd, claimed->name, &info, AT_SYMLINK_NOFOLLOW) != 0) {
+        return errno == ENOENT ? NULL : strerror(errno);
+    }
+    if (is_input(folder, claimed->name)) {
+        return "it is an input of this run";
+    }
+    if (unchanged(&info, &claimed->replaceable)) {
+        return NULL;
+    }
+    const tp_manifest_entry *entry = tp_manifest_find(&folder->manifest, claimed->name);
+    if (!entry || !S_ISREG(info.st_mode)) {
+        return "it is not an earlier output of tileproc";
+    }
+    if ((unsigned long long)info.st_size != entry->fingerprint.bytes ||
+        !has_content(folder, entry)) {
+        return "it has changed since tileproc wrote it";
+    }
+    claimed->replaceable = info;
+    return NULL;
+}
+
+static tp_status check_claim(const tp_folder *folder, claim *claimed, tp_error *error)
+{
+    const char *obstacle = find_obstacle(folder, claimed);
+    if (!obstacle) {
+        return TP_OK;
+    }
+    tp_fail(error, TP_ERR_FILE, "not overwritten, as %s; move it or choose another folder",
+            obstacle);
+    return tp_staging_name_file(&folder->staging, TP_ERR_FILE, claimed->name, error);
+}
+
+tp_status tp_folder_protect(tp_folder *folder, const char *input_path, tp_error *error)
+{
+    struct stat info;
+    if (!input_path || stat(input_path, &info) != 0) {
+        return TP_OK; /* its reader reports a missing input */
+    }
+    protected_input *input = malloc(sizeof *input);
+    if (!input) {
+        return tp_name_file(tp_out_of_memory(error), input_path, error);
+    }
+    *input = (protected_input){.next = folder->inputs, .info = info};
+    folder->inputs = input;
+    tp_status status = TP_OK;
+    for (claim *claimed = folder->claims; claimed && status == TP_OK; claimed = claimed->next) {
+        status = check_claim(folder, claimed, error);
+    }
+    return status;
+}
+
+static claim *find_claim(const tp_folder *folder, const char *name)
+{
+    claim *claimed = folder->claims;
+    while (claimed && strcmp(claimed->name, name) != 0) {
+        claimed = claimed->next;
+    }
+    return claimed;
+}
+
+tp_status tp_folder_claim(tp_folder *folder, const char *name, tp_error *error)
+{
+    claim *claimed = find_claim(folder, name);
+    if (claimed) {
+        return check_claim(folder, claimed, error);
+    }
+    if (!*name || *name == '.' || strpbrk(name, "/\r\n") || strlen(name) >= TP_NAME_SIZE) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "%s: \"%s\" is not a plain file name",
+                       folder->staging.path, name);
+    }
+    claimed = calloc(1, sizeof *claimed);
+    if (!claimed) {
+        return tp_staging_name_file(&folder->staging, tp_out_of_memory(error), name, error);
+    }
+    snprintf(claimed->name, sizeof claimed->name, "%s", name);
+    const tp_status status = check_claim(folder, claimed, error);
+    if (status != TP_OK) {
+        free(claimed);
+        return status;
+    }
+    claimed->next = folder->claims;
+    folder->claims = claimed;
+    return TP_OK;
+}
+
+static tp_status stage(const tp_folder *folder, const char *name, tp_encoder *encoder,
+                       const void *content, tp_fingerprint *fingerprint, tp_error *error)
+{
+    FILE *stream = tp_staging_create(&folder->staging, name);
+    tp_status status = stream ? encoder(stream, content, error) : tp_cannot_write(error);
+    if (stream && status == TP_OK &&
+        (ferror(stream) || fflush(stream) != 0 || !tp_take_fingerprint(stream, fingerprint))) {
+        status = tp_cannot_write(error);
+    }
+    if (stream && fclose(stream) != 0 && status == TP_OK) {
+        status = tp_cannot_write(error);
+    }
+    return tp_staging_name_file(&folder->staging, status, name, error);
+}
+
+tp_status tp_folder_encode(tp_folder *folder, const char *name, tp_encoder *encoder,
+                           const void *content, tp_error *error)
+{
+    tp_status status = tp_folder_claim(folder, name, error);
+    claim *claimed = find_claim(folder, name);
+    if (status == TP_OK && claimed) {
+        status = stage(folder, name, encoder, content, &claimed->fingerprint, error);
+        claimed->written = true;
+    }
+    if (status != TP_OK) {
+        folder->failure = status;
+    }
+    return status;
+}
+
+/* Checks the written names once more, since the work may have taken long, and lists them. */
+static tp_status list_written(tp_folder *folder, const char **names, size_t *count, tp_error *error)
+{
+    tp_status status = TP_OK;
+    for (claim *claimed = folder->claims; claimed && status == TP_OK; claimed = claimed->next) {
+        if (!claimed->written) {
+            continue;
+        }
+        claimed->written = false;
+        names[(*count)++] = claimed->name;
+        status = check_claim(folder, claimed, error);
+        if (status == TP_OK) {
+            status = tp_manifest_set(&folder->manifest, claimed->name, claimed->fingerprint, error);
+        }
+    }
+    return status;
+}
+
+tp_status tp_folder_commit(tp_folder *folder, tp_error *error)
+{
+    if (folder->failure != TP_OK) {
+        return tp_fail(error, TP_ERR_FILE, "%s: not committed, as a write has failed",
+                       folder->staging.path);
+    }
+    size_t capacity = 1, count = 0;
+    for (const claim *claimed = folder->claims; claimed; claimed = claimed->next) {
+        capacity += claimed->written;
+    }
+    if (capacity == 1) {
+        return TP_OK;
+    }
+    const char **names = malloc(capacity * sizeof *names);
+    if (!names) {
+        return tp_name_file(tp_out_of_memory(error), folder->staging.path, error);
+    }
+    names[count++] = manifest_name; /* first, so that it lists every file that can be seen */
+    tp_status status = list_written(folder, names, &count, error);
+    if (status == TP_OK) {
+        tp_fingerprint unused;
+        status =
+            stage(folder, manifest_name, tp_manifest_encode, &folder->manifest, &unused, error);
+    }
+    if (status == TP_OK) {
+        status = tp_staging_publish(&folder->staging, names, count, error);
+    }
+    free(names);
+    folder->failure = status;
+    return status;
+}
+
+typedef struct byte_span {
+    const void *data;
+    size_t bytes;
+} byte_span;
+
+static tp_status encode_bytes(FILE *stream, const void *content, tp_error *error)
+{
+    const byte_span *span = content;
+    const bool written = span->bytes == 0 || fwrite(span->data, span->bytes, 1, stream) == 1;
+    return written ? TP_OK : tp_cannot_write(error);
+}
+
+tp_status tp_write_bytes(tp_folder *folder, const char *name, const void *data, size_t bytes,
+                         tp_error *error)
+{
+    return tp_folder_encode(folder, name, encode_bytes, &(byte_span){data, bytes}, error);
+}
