@@ -1,0 +1,28 @@
+target_sources(tileproc PRIVATE cpu/backend.c cpu/walk.c)
+
+file(GLOB templates CONFIGURE_DEPENDS cpu/*_tmpl.c)
+function(add_instruction_set isa lanes)
+    add_library(tileproc_${isa} OBJECT ${templates})
+    target_compile_definitions(tileproc_${isa} PRIVATE TP_ISA=${isa} TP_LANES=${lanes})
+    target_compile_options(tileproc_${isa} PRIVATE -ffp-contract=fast -fno-math-errno ${ARGN})
+    target_sources(tileproc PRIVATE $<TARGET_OBJECTS:tileproc_${isa}>)
+endfunction()
+
+add_instruction_set(scalar 1 -fno-tree-vectorize -fno-tree-slp-vectorize)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_instruction_set(baseline 4)
+    add_instruction_set(avx2 8 -mavx2 -mfma)
+    add_instruction_set(avx512 16 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma
+                        -mprefer-vector-width=512)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    add_instruction_set(baseline 4)
+else()
+    add_instruction_set(baseline 1)
+endif()
+
+if(TILEPROC_CUDA)
+    file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.c)
+    target_sources(tileproc PRIVATE ${cuda_sources})
+else()
+    target_sources(tileproc PRIVATE no_cuda.c)
+endif()

@@ -1,0 +1,49 @@
+/* The table that each back end fills. A call returns NULL, or a static text that names a fault. */
+#ifndef TP_KERNELS_BACKEND_H
+#define TP_KERNELS_BACKEND_H
+
+#include "kernels/pass.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The one fault that callers tell from the others, by its address. */
+extern const char tp_out_of_memory[];
+
+typedef struct tp_device tp_device;
+
+typedef struct tp_rows {
+    size_t bytes, count;
+    size_t from_stride_bytes; /* they arrive packed */
+} tp_rows;
+
+/* Work is done in the order of the calls, and is complete after wait(). */
+typedef struct tp_device_ops {
+    void (*close)(tp_device *device);
+    const char *(*allocate)(tp_device *device, size_t bytes, bool pinned_host, void **buffer);
+    void (*release)(tp_device *device, void *buffer);
+    bool (*can_reach)(tp_device *device, const void *buffer);
+    const char *(*copy)(tp_device *device, void *to, const void *from, tp_rows rows);
+    const char *(*run_pass)(tp_device *device, const tp_pass *pass);
+    /* Turns pass->tile_count cross-spectra in pass->stored_spectra into pass->correlation. */
+    const char *(*run_surfaces)(tp_device *device, const tp_pass *pass);
+    const char *(*wait)(tp_device *device);
+    const char *(*start_timer)(tp_device *device);
+    const char *(*stop_timer)(tp_device *device, double *elapsed_ms);
+} tp_device_ops;
+
+/* The first member of each back end's own state. */
+struct tp_device {
+    const tp_device_ops *ops;
+    char name[256];
+};
+
+const char *tp_open_cpu(const char *isa, int threads, tp_device **device);
+const char *tp_open_cuda(int index, void *stream, tp_device **device);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

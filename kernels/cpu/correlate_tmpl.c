@@ -1,0 +1,111 @@
+/* Correlate: from the cameras' spectra to each pair's cross-spectrum, surface or match. */
+#include "kernels/cpu/transform.h"
+#include "kernels/math/correlation.h"
+
+static void prepare_planes(tp_cpu_tile *tile)
+{
+    const tp_pass *pass = tile->pass;
+    const bool luma = pass->correlated_planes < pass->colours;
+    for (int camera = 0; camera < pass->cameras; camera++) {
+        const tp_spectrum *spectra = tile->spectra[camera];
+        for (int plane = 0; plane < pass->correlated_planes; plane++) {
+            for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
+                const tp_bin z =
+                    luma ? tp_load_luma(spectra, bin) : tp_load_bin(spectra[plane].at, bin);
+                tp_store_bin(tile->correlated[camera][plane].at, bin,
+                             tp_scale(z, tp_load(pass->filters->correlation[plane] + bin)));
+            }
+        }
+    }
+}
+
+static void find_cross_spectrum(const tp_cpu_tile *tile, int pair, tp_spectrum *cross)
+{
+    const tp_spectrum *first = tile->correlated[tile->pass->pairs[pair] % 16];
+    const tp_spectrum *second = tile->correlated[tile->pass->pairs[pair] / 16];
+    const int planes = tile->pass->correlated_planes;
+    for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
+        tp_bin sum = tp_zero_bin();
+        for (int plane = 0; plane < planes; plane++) {
+            sum = tp_add_cross(sum, tp_load_bin(first[plane].at, bin),
+                               tp_load_bin(second[plane].at, bin));
+        }
+        tp_store_bin(cross->at, bin, sum);
+    }
+}
+
+static void write_surface(const tp_cpu_tile *tile, const tp_spectrum *cross, size_t surface)
+{
+    const tp_pass *pass = tile->pass;
+    tp_matrix coefficients, values;
+    for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
+        tp_store_coefficients(&coefficients, bin,
+                              tp_whiten(tp_load_bin(cross->at, bin), pass->fat_zero_squared,
+                                        tp_load(pass->filters->surface + bin)));
+    }
+    const int side = 2 * pass->radius + 1;
+    tp_transform(&tile->tables->surface[pass->radius - 1], &coefficients, side, 0.0f, &values);
+
+    /* Whole rows are quicker to move; each one's excess is overwritten by the next. */
+    float packed[TP_TILE_SIZE];
+    for (int y = 0; y < side; y++) {
+        memcpy(packed + y * side, values.at + 16 * y, 16 * sizeof(float));
+    }
+    memcpy(pass->correlation + surface * side * side, packed, sizeof(float) * side * side);
+}
+
+static void write_match(const tp_cpu_tile *tile)
+{
+    const tp_pass *pass = tile->pass;
+    tp_vf match[TP_MATCH_SIZE] = {0};
+    for (int pair = 0; pair < pass->pair_count; pair++) {
+        tp_spectrum cross;
+        find_cross_spectrum(tile, pair, &cross);
+        for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
+            tp_add_to_match(pass, pair, tp_load_bin(cross.at, bin),
+                            tp_load(tile->tables->frequency_x + bin),
+                            tp_load(tile->tables->frequency_y + bin),
+                            tp_load(pass->filters->surface + bin), match);
+        }
+    }
+    for (int i = 0; i < TP_MATCH_SIZE; i++) {
+        float lanes[TP_LANES], sum = 0.0f;
+        tp_store(lanes, match[i]);
+        for (int lane = 0; lane < TP_LANES; lane++) {
+            sum += lanes[lane];
+        }
+        pass->matches[(size_t)tile->index * TP_MATCH_SIZE + i] = sum;
+    }
+}
+
+void TP_FOR_ISA(tp_correlate)(tp_cpu_tile *tile)
+{
+    const tp_pass *pass = tile->pass;
+    prepare_planes(tile);
+    if (pass->matches) {
+        write_match(tile);
+        return;
+    }
+    for (int pair = 0; pair < pass->pair_count; pair++) {
+        const size_t surface = (size_t)tile->index * pass->pair_count + pair;
+        tp_spectrum cross;
+        find_cross_spectrum(tile, pair, &cross);
+        for (int bin = 0; pass->cross_spectra && bin < TP_BINS; bin += TP_LANES) {
+            tp_export_bin(pass->cross_spectra + surface * TP_TILE_SIZE, bin,
+                          tp_load_bin(cross.at, bin));
+        }
+        if (pass->correlation) {
+            write_surface(tile, &cross, surface);
+        }
+    }
+}
+
+void TP_FOR_ISA(tp_finish_surface)(tp_cpu_tile *tile)
+{
+    const float *stored = tile->pass->stored_spectra + (size_t)tile->index * TP_TILE_SIZE;
+    tp_spectrum cross;
+    for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
+        tp_store_bin(cross.at, bin, tp_import_bin(stored, bin));
+    }
+    write_surface(tile, &cross, tile->index);
+}

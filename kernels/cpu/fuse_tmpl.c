@@ -1,0 +1,122 @@
+/* Texture: from the cameras' pixels to one RGBA tile. */
+#include "kernels/cpu/stages.h"
+#include "kernels/math/texture.h"
+
+/* The tile's outermost pixels stay as they are. */
+TP_INLINE void find_signatures(tp_cpu_tile *tile, int camera, int colour)
+{
+    /* Reads one float beyond each end, inside the tile's struct, for lanes that are not kept. */
+    const float *pixels = (const float *)((const char *)tile + offsetof(tp_cpu_tile, pixels)) +
+                          (ptrdiff_t)(3 * camera + colour) * TP_TILE_SIZE;
+    float *signatures = tile->signatures[camera][colour].at;
+    const tp_fusion *fusion = &tile->pass->fusion;
+    for (int x = 0; x < 16; x += TP_LANES) {
+        const tp_vf column = tp_load(tile->tables->index + x);
+        const tp_vi is_inner = (column > 0.0f) & (column < 15.0f);
+        tp_vf pixel[16], blur[16], term[16];
+        TP_UNROLL
+        for (int y = 0; y < 16; y++) {
+            const float *at = pixels + 16 * y + x;
+            pixel[y] = tp_load(at);
+            blur[y] = tp_blur3(tp_load(at - 1), pixel[y], tp_load(at + 1));
+            term[y] = tp_column_term(colour, pixel[y], blur[y]);
+        }
+        TP_UNROLL
+        for (int y = 0; y < 16; y++) {
+            tp_vf value = pixel[y];
+            if (y > 0 && y < 15) {
+                value = tp_select(
+                    is_inner, tp_smooth(colour, term[y - 1], term[y], term[y + 1], blur[y]), value);
+            }
+            tp_store(signatures + 16 * y + x, tp_colour_signature(fusion, colour, value));
+        }
+    }
+}
+
+TP_INLINE void fuse_pixels(tp_cpu_tile *tile, int cameras, int colours)
+{
+    const tp_pass *pass = tile->pass;
+    tp_witnesses pixel;
+    pixel.partly_seen = false;
+    TP_FOR_CAMERAS (c, cameras) {
+        pixel.partly_seen |= !tp_is_inside(pass, tile->placements[c]);
+    }
+
+    for (int i = 0; i < TP_TILE_SIZE; i += TP_LANES) {
+        TP_FOR_CAMERAS (c, cameras) {
+            for (int k = 0; k < colours; k++) {
+                pixel.signature[c][k] =
+                    colours == 1
+                        ? tp_mono_signature(&pass->fusion, tp_load(tile->pixels[c][0].at + i))
+                        : tp_load(tile->signatures[c][k].at + i);
+            }
+            const tp_placement *at = &tile->placements[c];
+            const int y = at->top + i / 16;
+            pixel.visibility[c] =
+                pixel.partly_seen
+                    ? tp_visibility(pass, (float)at->left + tp_load(tile->tables->index + i % 16),
+                                    tp_splat((float)y))
+                    : tp_splat(1.0f);
+        }
+
+        tp_vf share[TP_CAMERA_LIMIT];
+        const tp_vf alpha = tp_weigh_cameras(&pass->fusion, &pixel, cameras, colours, share);
+        tp_store(tile->texture[colours].at + i, alpha);
+        for (int k = 0; k < colours; k++) {
+            tp_vf value = tp_splat(0.0f);
+            TP_FOR_CAMERAS (c, cameras) {
+                value += share[c] * tp_load(tile->pixels[c][k].at + i);
+            }
+            tp_store(tile->texture[k].at + i, value);
+        }
+        TP_FOR_CAMERAS (c, cameras) {
+            tp_store(tile->shares[c].at + i, share[c]);
+        }
+    }
+}
+
+/* A constant camera count keeps a pixel's values in registers. */
+TP_INLINE void fuse_colours(tp_cpu_tile *tile, int colours)
+{
+    if (tile->pass->cameras == 2) {
+        fuse_pixels(tile, 2, colours);
+    } else if (tile->pass->cameras == 4) {
+        fuse_pixels(tile, 4, colours);
+    } else {
+        fuse_pixels(tile, tile->pass->cameras, colours);
+    }
+}
+
+static void write_windowed(const tp_cpu_tile *tile, const tp_matrix *planes, int count,
+                           float *output)
+{
+    const float *blend = tile->tables->blend;
+    for (int plane = 0; plane < count; plane++) {
+        float *to = output + ((size_t)tile->index * count + plane) * TP_TILE_SIZE;
+        for (int i = 0; i < TP_TILE_SIZE; i += TP_LANES) {
+            tp_store(to + i,
+                     tp_load(planes[plane].at + i) * tp_load(blend + i % 16) * blend[i / 16]);
+        }
+    }
+}
+
+void TP_FOR_ISA(tp_fuse)(tp_cpu_tile *tile)
+{
+    const tp_pass *pass = tile->pass;
+    if (pass->colours == 1) {
+        fuse_colours(tile, 1);
+    } else {
+        for (int camera = 0; camera < pass->cameras; camera++) {
+            find_signatures(tile, camera, TP_RED);
+            find_signatures(tile, camera, TP_GREEN);
+            find_signatures(tile, camera, TP_BLUE);
+        }
+        fuse_colours(tile, 3);
+    }
+    if (pass->texture_tiles && !tile->is_repeat) {
+        write_windowed(tile, tile->texture, pass->colours + 1, pass->texture_tiles);
+    }
+    if (pass->weight_tiles && !tile->is_repeat) {
+        write_windowed(tile, tile->shares, pass->cameras, pass->weight_tiles);
+    }
+}

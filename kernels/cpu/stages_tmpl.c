@@ -1,0 +1,10 @@
+#include "kernels/cpu/stages.h"
+
+const tp_cpu_stages TP_FOR_ISA(tp_stages) = {
+    .convert = TP_FOR_ISA(tp_convert),
+    .correlate = TP_FOR_ISA(tp_correlate),
+    .finish_surface = TP_FOR_ISA(tp_finish_surface),
+    .invert = TP_FOR_ISA(tp_invert),
+    .fuse = TP_FOR_ISA(tp_fuse),
+    .add_to_strip = TP_FOR_ISA(tp_add_to_strip),
+};

@@ -1,0 +1,91 @@
+/* One pass over the tiles, described in plain data. Every pointer is to the back end's memory. */
+#ifndef TP_KERNELS_PASS_H
+#define TP_KERNELS_PASS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    TP_CAMERA_LIMIT = 16,
+    TP_PAIR_LIMIT = 256,
+    TP_RADIUS_LIMIT = 7,
+    TP_BINS = 64,        /* 8 x 8 frequencies */
+    TP_TILE_SIZE = 256,  /* floats in a tile's pixels, and in its spectrum */
+    TP_OFFSET_SIZE = 6,  /* floats in a kernel's offset and slopes */
+    TP_MATCH_SCORES = 5, /* disparities scored by one pass, centred on the tile's own */
+    TP_RED = 0,
+    TP_GREEN = 1,
+    TP_BLUE = 2,
+};
+
+typedef enum tp_layout { TP_LAYOUT_MONO, TP_LAYOUT_RGB, TP_LAYOUT_BAYER } tp_layout;
+typedef enum tp_sample { TP_SAMPLE_U8, TP_SAMPLE_U16, TP_SAMPLE_F32 } tp_sample;
+
+/* What a pass measures of a tile's disparity, summed over its pairs. See tp_add_to_match(). */
+enum {
+    TP_MATCH_SCORE = 0, /* the first of TP_MATCH_SCORES */
+    TP_MATCH_SLOPE = TP_MATCH_SCORES,
+    TP_MATCH_CURVATURE,
+    TP_MATCH_SIZE,
+};
+
+typedef struct tp_source {
+    const void *pixels;
+    const float *kernel_bins;    /* [node][colour][Z+ re, Z+ im, Z- re, Z- im][bin], or NULL */
+    const float *kernel_offsets; /* [node][colour][TP_OFFSET_SIZE], or NULL */
+    int stride;                  /* in samples */
+    int node_columns, node_rows;
+    float node_pitch_px;
+    float u, v;
+} tp_source;
+
+/* Real gains per bin. */
+typedef struct tp_filters {
+    float image_own[3][TP_BINS];   /* a colour's image takes this much of its own spectrum, */
+    float image_luma[3][TP_BINS];  /* and in a mosaic this much of the luma */
+    float correlation[3][TP_BINS]; /* on each correlated plane: the root of its weight */
+    float surface[TP_BINS];        /* on the whitened cross-spectrum */
+} tp_filters;
+
+typedef struct tp_fusion {
+    float scale[3]; /* on each colour, so that cameras agree by 2^-(squared difference) */
+    float shot_floor;
+    bool remove_dust;
+    /* -1 / baseline^2 of cameras a < b, at b (b - 1) / 2 + a */
+    float vote_exponent[TP_CAMERA_LIMIT * (TP_CAMERA_LIMIT - 1) / 2];
+} tp_fusion;
+
+typedef struct tp_pass {
+    int width, height, tiles_x, tiles_y;
+    int cameras, colours;
+    tp_layout layout;
+    int red_x, red_y; /* of a Bayer mosaic's first red pixel */
+    tp_sample sample;
+    tp_source sources[TP_CAMERA_LIMIT];
+    const float *stored_spectra; /* if set, replaces the pixels */
+
+    int tile_count;
+    const int *tiles;   /* [tile][x, y]; NULL for the whole grid */
+    const int *tile_at; /* [tiles_y][tiles_x]: index in `tiles` or -1; set only to overlap-add */
+    float disparity_px;
+    const float *tile_disparity_px;
+    const float *centres_px;
+
+    int pair_count;
+    uint8_t pairs[TP_PAIR_LIMIT]; /* first + 16 second */
+    int radius;
+    int correlated_planes; /* 1 for the luma, 3 for each colour apart */
+    float fat_zero_squared;
+    float match_step_px; /* between the disparities that are scored */
+    float match_damping; /* bins weaker than this count less in the slope */
+    const tp_filters *filters;
+    tp_fusion fusion;
+
+    /* Outputs; NULL where not wanted. */
+    float *spectra, *images, *correlation, *cross_spectra;
+    float *texture, *weights, *texture_tiles, *weight_tiles;
+    float *matches; /* [tile][TP_MATCH_SIZE]; only as the pass's one output */
+} tp_pass;
+
+#endif

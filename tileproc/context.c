@@ -1,0 +1,125 @@
+#include "tileproc/context.h"
+
+#include <stdlib.h>
+
+#include "tileproc/internal.h"
+#include "tileproc/rig/upload.h"
+
+static tp_status check_options(const tp_options *options, tp_error *error)
+{
+    if ((unsigned)options->backend > TP_BACKEND_CUDA) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "%d is not a tp_backend", (int)options->backend);
+    }
+    if (options->threads < 0 || options->threads > TP_MAX_THREADS) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "%d threads were asked for, expected 0 to %d",
+                       options->threads, TP_MAX_THREADS);
+    }
+    return TP_OK;
+}
+
+static tp_status status_of(const char *fault)
+{
+    return fault == tp_out_of_memory ? TP_ERR_MEMORY : TP_ERR_DEVICE;
+}
+
+static tp_status open_device(tp_context *ctx, const tp_options *options, tp_error *error)
+{
+    const bool insists = options->backend == TP_BACKEND_CUDA;
+    if (insists || (options->backend == TP_BACKEND_AUTO && !options->isa)) {
+        const char *fault = tp_open_cuda(options->device, options->stream, &ctx->device);
+        if (!fault) {
+            ctx->backend = TP_BACKEND_CUDA;
+            return TP_OK;
+        }
+        if (insists) {
+            return tp_fail(error, status_of(fault), "cannot use CUDA device %d: %s",
+                           options->device, fault);
+        }
+    }
+    const char *fault = tp_open_cpu(options->isa, options->threads, &ctx->device);
+    if (fault) {
+        return tp_fail(error, status_of(fault), "cannot use the CPU (%s): %s",
+                       options->isa ? options->isa : "widest instruction set", fault);
+    }
+    ctx->backend = TP_BACKEND_CPU;
+    return TP_OK;
+}
+
+static tp_status set_up(tp_context *ctx, const tp_rig *rig, const tp_options *options,
+                        tp_error *error)
+{
+    TP_TRY(open_device(ctx, options, error));
+    TP_TRY(tp_upload_rig(ctx, rig, error));
+    ctx->tile_map = malloc(sizeof(int) * ctx->pass.tile_count);
+    return ctx->tile_map ? TP_OK : tp_fail(error, TP_ERR_MEMORY, "out of memory for the tile map");
+}
+
+tp_status tp_context_create(const tp_rig *rig, const tp_options *options, tp_context **ctx,
+                            tp_error *error)
+{
+    if (!rig || !ctx) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "the rig or the place for the context is NULL");
+    }
+    *ctx = NULL;
+    const tp_options chosen = options ? *options : (tp_options){0};
+    TP_TRY(tp_rig_check(rig, error));
+    TP_TRY(check_options(&chosen, error));
+
+    tp_context *made = calloc(1, sizeof *made);
+    if (!made) {
+        return tp_fail(error, TP_ERR_MEMORY, "out of memory for the context");
+    }
+    const tp_status status = set_up(made, rig, &chosen, error);
+    if (status == TP_OK) {
+        *ctx = made;
+    } else {
+        tp_context_destroy(made);
+    }
+    return status;
+}
+
+void tp_context_destroy(tp_context *ctx)
+{
+    if (!ctx) {
+        return;
+    }
+    if (ctx->device) {
+        for (int slot = 0; slot < TP_SLOT_COUNT; slot++) {
+            tp_buffer_destroy(ctx, ctx->held[slot].data);
+        }
+        ctx->device->ops->close(ctx->device);
+    }
+    free(ctx->tile_map);
+    free(ctx);
+}
+
+tp_backend tp_context_backend(const tp_context *ctx)
+{
+    return ctx->backend;
+}
+
+const char *tp_context_device(const tp_context *ctx)
+{
+    return ctx->device->name;
+}
+
+tp_status tp_check_device(const tp_context *ctx, const char *fault, tp_error *error)
+{
+    return fault ? tp_fail(error, status_of(fault), "%s: %s", ctx->device->name, fault) : TP_OK;
+}
+
+tp_status tp_wait(tp_context *ctx, tp_error *error)
+{
+    ctx->uses_host_memory = false;
+    return tp_check_device(ctx, ctx->device->ops->wait(ctx->device), error);
+}
+
+tp_status tp_timer_start(tp_context *ctx, tp_error *error)
+{
+    return tp_check_device(ctx, ctx->device->ops->start_timer(ctx->device), error);
+}
+
+tp_status tp_timer_stop(tp_context *ctx, double *elapsed_ms, tp_error *error)
+{
+    return tp_check_device(ctx, ctx->device->ops->stop_timer(ctx->device, elapsed_ms), error);
+}

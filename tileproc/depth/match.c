@@ -1,0 +1,146 @@
+/* One disparity per tile: find the range, sweep it, and refine. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tileproc/depth/sweep.h"
+#include "tileproc/stages/prepare.h"
+
+enum { REFINEMENTS = 8 };
+
+#define MIN_STRENGTH 0.05f
+#define MIN_BASELINE 1e-6f
+
+static float longest_baseline(const tp_pass *pass)
+{
+    float longest = 0;
+    for (int i = 0; i < pass->pair_count; i++) {
+        const tp_source *first = &pass->sources[pass->pairs[i] % 16];
+        const tp_source *second = &pass->sources[pass->pairs[i] / 16];
+        longest = fmaxf(longest, hypotf(first->u - second->u, first->v - second->v));
+    }
+    return longest;
+}
+
+static float full_score(const tp_context *ctx, const tp_pass *pass)
+{
+    tp_filters filters;
+    tp_design_filters(&ctx->settings, pass->layout, &filters);
+    float sum = 0;
+    for (int bin = 0; bin < TP_BINS; bin++) {
+        sum += filters.correlation[0][bin] != 0 ? filters.surface[bin] : 0;
+    }
+    return 2 * sum * (float)pass->pair_count;
+}
+
+/* Moves the windows to each new estimate, so that what is left tends to zero and nothing locks to
+ * whole pixels. */
+static tp_status refine(tp_matcher *matcher, tp_error *error)
+{
+    tp_pass *pass = &matcher->pass;
+    const float step_px = pass->match_step_px;
+    for (int round = 0; round < REFINEMENTS; round++) {
+        const void *staged;
+        TP_TRY(tp_stage_input(matcher->ctx, TP_SLOT_POSITIONS, matcher->disparity_px,
+                              tp_one_row(sizeof(float) * pass->tile_count), &staged, error));
+        pass->tile_disparity_px = staged;
+        TP_TRY(tp_measure_tiles(matcher, error));
+        for (int tile = 0; tile < pass->tile_count; tile++) {
+            const float *match = matcher->matches + (size_t)tile * TP_MATCH_SIZE;
+            const float move_px = match[TP_MATCH_SLOPE] / match[TP_MATCH_CURVATURE];
+            matcher->disparity_px[tile] += fminf(fmaxf(move_px, -step_px), step_px);
+            matcher->score[tile] =
+                match[TP_MATCH_SCORE + TP_MATCH_SCORES / 2] / matcher->full_score;
+        }
+    }
+    return TP_OK;
+}
+
+static void reject_poor_matches(tp_matcher *matcher, tp_range range)
+{
+    const float slack_px = matcher->pass.match_step_px;
+    for (int tile = 0; tile < matcher->pass.tile_count; tile++) {
+        const float disparity_px = matcher->disparity_px[tile];
+        if (matcher->score[tile] >= MIN_STRENGTH && disparity_px >= range.min_px - slack_px &&
+            disparity_px <= range.max_px + slack_px) {
+            matcher->score[tile] = fminf(matcher->score[tile], 1);
+        } else {
+            matcher->disparity_px[tile] = NAN;
+            matcher->score[tile] = 0;
+        }
+    }
+}
+
+static tp_status set_up(tp_context *ctx, const tp_match_job *job, tp_matcher *matcher,
+                        tp_error *error)
+{
+    TP_TRY(tp_apply_settings(ctx, job->settings, job->views, error));
+    tp_pass *pass = &matcher->pass;
+    *pass = ctx->pass;
+    TP_TRY(tp_set_pairs(NULL, 0, pass, error));
+    const float baseline = longest_baseline(pass);
+    if (baseline < MIN_BASELINE) {
+        return tp_fail(error, TP_ERR_ARGUMENT,
+                       "all cameras are at one position, so there is no disparity to measure");
+    }
+    pass->match_step_px = 1 / baseline;
+    matcher->full_score = full_score(ctx, pass);
+    return tp_set_views(ctx, job->views, pass, error);
+}
+
+/* No two cameras overlap beyond this, so a mistaken range cannot take for ever. */
+static tp_range within_reach(const tp_pass *pass, tp_range range)
+{
+    const float reach_px = (float)(pass->width + pass->height) * pass->match_step_px;
+    return (tp_range){fminf(fmaxf(range.min_px, -reach_px), reach_px),
+                      fminf(fmaxf(range.max_px, -reach_px), reach_px)};
+}
+
+static tp_status match(const tp_match_job *job, tp_matcher *matcher, tp_error *error)
+{
+    TP_TRY(set_up(matcher->ctx, job, matcher, error));
+    tp_range range;
+    if (job->range) {
+        range = within_reach(&matcher->pass, *job->range);
+    } else {
+        TP_TRY(tp_find_range(matcher, &range, error));
+    }
+    TP_TRY(tp_sweep(matcher, range, error));
+    TP_TRY(refine(matcher, error));
+    reject_poor_matches(matcher, range);
+    if (job->strength) {
+        memcpy(job->strength, matcher->score, sizeof(float) * matcher->pass.tile_count);
+    }
+    if (job->searched) {
+        *job->searched = range;
+    }
+    return TP_OK;
+}
+
+tp_status tp_match(tp_context *ctx, const tp_match_job *job, tp_error *error)
+{
+    if (!ctx || !job || !job->disparity_px) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "the context, the job or its disparity is NULL");
+    }
+    const tp_range *range = job->range;
+    if (range &&
+        !(isfinite(range->min_px) && isfinite(range->max_px) && range->min_px <= range->max_px)) {
+        return tp_fail(error, TP_ERR_ARGUMENT,
+                       "the disparity range is %g to %g, expected finite numbers, the least first",
+                       range->min_px, range->max_px);
+    }
+    const size_t tiles = ctx->pass.tile_count;
+    float *memory = malloc(sizeof(float) * tiles * (TP_MATCH_SIZE + 1));
+    if (!memory) {
+        return tp_fail(error, TP_ERR_MEMORY, "out of memory for matching %zu tiles", tiles);
+    }
+    tp_matcher matcher = {.ctx = ctx,
+                          .columns = ctx->pass.tiles_x,
+                          .rows = ctx->pass.tiles_y,
+                          .matches = memory + tiles,
+                          .disparity_px = job->disparity_px,
+                          .score = memory};
+    const tp_status status = tp_finish(ctx, match(job, &matcher, error), error);
+    free(memory);
+    return status;
+}

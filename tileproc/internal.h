@@ -1,0 +1,71 @@
+/* The context, as the library's own pipelines see it. */
+#ifndef TP_INTERNAL_H
+#define TP_INTERNAL_H
+
+#include "kernels/backend.h"
+#include "tileproc/stages.h"
+
+/* The back end's memory that a context holds, by purpose. */
+typedef enum tp_slot {
+    TP_SLOT_KERNELS,
+    TP_SLOT_OFFSETS = TP_SLOT_KERNELS + TP_MAX_CAMERAS,
+    TP_SLOT_VIEWS = TP_SLOT_OFFSETS + TP_MAX_CAMERAS,
+    TP_SLOT_OUTPUTS = TP_SLOT_VIEWS + TP_MAX_CAMERAS,
+    TP_SLOT_FILTERS = TP_SLOT_OUTPUTS + TP_OUTPUT_COUNT,
+    TP_SLOT_SPECTRA,
+    TP_SLOT_TILES,
+    TP_SLOT_TILE_MAP,
+    TP_SLOT_POSITIONS,
+    TP_SLOT_MATCHES,
+    TP_SLOT_COUNT,
+} tp_slot;
+
+typedef struct tp_held_buffer {
+    void *data;
+    size_t bytes;
+} tp_held_buffer;
+
+struct tp_context {
+    tp_device *device;
+    tp_backend backend;
+    tp_pass pass;         /* what every pass starts from: the rig, and the settings last used */
+    tp_settings settings; /* valid once pass.filters is set */
+    tp_held_buffer held[TP_SLOT_COUNT];
+    int *tile_map;         /* [tiles_y][tiles_x], in host memory */
+    bool uses_host_memory; /* queued work reads or writes the caller's host buffers */
+};
+
+/* Turns a back end's fault, or NULL, into a status. */
+tp_status tp_check_device(const tp_context *ctx, const char *fault, tp_error *error);
+
+/* Grows a slot to at least `bytes`, without keeping its content. */
+tp_status tp_reserve(tp_context *ctx, tp_slot slot, size_t bytes, void **buffer, tp_error *error);
+
+/* The caller's buffer if the back end can reach it, else a packed copy of it in `slot`. */
+tp_status tp_stage_input(tp_context *ctx, tp_slot slot, const void *from, tp_rows rows,
+                         const void **staged, tp_error *error);
+
+/* The caller's buffer if the back end can reach it, else `slot`, for tp_collect_output(). */
+tp_status tp_stage_output(tp_context *ctx, tp_slot slot, float *to, size_t floats, float **staged,
+                          tp_error *error);
+tp_status tp_collect_output(tp_context *ctx, float *to, const float *staged, size_t floats,
+                            tp_error *error);
+
+/* Ends a public call: waits if the caller's host memory is in use, also after a failure. */
+tp_status tp_finish(tp_context *ctx, tp_status status, tp_error *error);
+
+static inline tp_rows tp_one_row(size_t bytes)
+{
+    return (tp_rows){.bytes = bytes, .count = 1, .from_stride_bytes = bytes};
+}
+
+/* Returns from the calling function unless the call gives TP_OK. */
+#define TP_TRY(call)                                                                               \
+    do {                                                                                           \
+        const tp_status tried = (call);                                                            \
+        if (tried != TP_OK) {                                                                      \
+            return tried;                                                                          \
+        }                                                                                          \
+    } while (0)
+
+#endif

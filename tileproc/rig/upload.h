@@ -1,0 +1,9 @@
+#ifndef TP_RIG_UPLOAD_H
+#define TP_RIG_UPLOAD_H
+
+#include "tileproc/internal.h"
+
+/* Describes a checked rig in ctx->pass, and copies its kernels to the back end. */
+tp_status tp_upload_rig(tp_context *ctx, const tp_rig *rig, tp_error *error);
+
+#endif

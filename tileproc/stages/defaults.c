@@ -1,0 +1,178 @@
+/* Default settings. Each follows the images' scale, and for mono none depends on their level. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "tileproc/stages/prepare.h"
+
+enum { BANDS = 32, POINTS_PER_BAND = 128, BAND_ROWS = 5 };
+
+#define MEDIAN_OF_ABSOLUTE_NORMAL 0.6745f
+#define FAINTEST 1e-9f
+
+/* Sums over points spread evenly across all the views. */
+typedef struct survey {
+    float *roughness; /* of each point that is not flat: noise, and the finest detail */
+    size_t rough_count, count;
+    double level, squared_gradient;
+} survey;
+
+/* `rows` holds three rows, `step` floats apart from their neighbours of the same colour. */
+static void add_point(survey *sums, const float *const rows[3], int x, int step)
+{
+    float curvature[3];
+    for (int i = 0; i < 3; i++) {
+        curvature[i] = (rows[i][x - step] - rows[i][x]) + (rows[i][x + step] - rows[i][x]);
+    }
+    /* The product of two second differences cancels edges along either axis. Its norm is 6. */
+    const float roughness = fabsf(curvature[0] - 2 * curvature[1] + curvature[2]) / 6;
+    const double dx = rows[1][x + step] - rows[1][x], dy = rows[2][x] - rows[1][x];
+    if (isfinite(roughness)) {
+        sums->count++;
+        sums->level += rows[1][x];
+        sums->squared_gradient += (dx * dx + dy * dy) / 2;
+        if (roughness > 0) { /* clipped and blank areas say nothing of the noise */
+            sums->roughness[sums->rough_count++] = roughness;
+        }
+    }
+}
+
+/* `band` is a few rows in host memory; `samples` has room for three of them as floats. */
+static void add_band(survey *sums, const tp_image *band, int spacing, float *samples)
+{
+    const float *rows[3];
+    for (int i = 0; i < 3; i++) {
+        float *row = samples + (size_t)i * band->width * band->channels;
+        tp_image_read_row(band, i * spacing, row);
+        rows[i] = row;
+    }
+    /* An odd stride visits every colour of a mosaic. Of RGB, green is used. */
+    const int stride = (band->width / POINTS_PER_BAND + 1) | 1;
+    for (int x = spacing; x < band->width - spacing; x += stride) {
+        add_point(sums, rows, x * band->channels + band->channels / 2, spacing * band->channels);
+    }
+}
+
+static tp_status add_view(tp_context *ctx, const tp_image *view, survey *sums, void *pixels,
+                          float *samples, tp_error *error)
+{
+    const int spacing = ctx->pass.layout == TP_LAYOUT_BAYER ? 2 : 1;
+    tp_image band = *view;
+    band.pixels = pixels;
+    band.height = 2 * spacing + 1;
+    band.stride_bytes = 0;
+    const size_t row_bytes = (size_t)view->width * view->channels * tp_sample_bytes(view->type);
+    const tp_rows rows = {row_bytes, band.height,
+                          view->stride_bytes ? view->stride_bytes : row_bytes};
+
+    const int stride = (view->height / BANDS + 1) | 1;
+    for (int top = stride / 2; top + band.height <= view->height; top += stride) {
+        const char *fault =
+            ctx->device->ops->copy(ctx->device, pixels, tp_image_row(view, top), rows);
+        TP_TRY(tp_check_device(ctx, fault, error));
+        TP_TRY(tp_wait(ctx, error));
+        add_band(sums, &band, spacing, samples);
+    }
+    return TP_OK;
+}
+
+/* Hoare's selection; reorders the values. */
+static float median(float *values, ptrdiff_t count)
+{
+    const ptrdiff_t middle = count / 2;
+    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
+        const float pivot = values[middle];
+        ptrdiff_t i = low, j = high;
+        while (i <= j) {
+            while (values[i] < pivot) {
+                i++;
+            }
+            while (values[j] > pivot) {
+                j--;
+            }
+            if (i <= j) {
+                const float swapped = values[i];
+                values[i++] = values[j];
+                values[j--] = swapped;
+            }
+        }
+        low = j < middle ? i : low;
+        high = i > middle ? j : high;
+    }
+    return values[middle];
+}
+
+/* The side of the square whose corners are as far from their centre as the cameras are. */
+static float typical_baseline(const tp_pass *pass)
+{
+    double sum = 0;
+    for (int b = 0; b < pass->cameras; b++) {
+        for (int a = 0; a < b; a++) {
+            const double du = pass->sources[a].u - pass->sources[b].u;
+            const double dv = pass->sources[a].v - pass->sources[b].v;
+            sum += du * du + dv * dv;
+        }
+    }
+    const float baseline = (float)(sqrt(2 * sum) / pass->cameras);
+    return baseline > FAINTEST ? baseline : 1.0f;
+}
+
+static tp_settings choose_settings(const tp_pass *pass, survey *sums)
+{
+    const double count = sums->count ? (double)sums->count : 1;
+    const float level = (float)fabs(sums->level / count);
+    const float gradient = (float)sqrt(sums->squared_gradient / count);
+
+    /* Images without noise still need a scale, or their rounding errors would correlate. */
+    const float measured =
+        sums->rough_count
+            ? median(sums->roughness, (ptrdiff_t)sums->rough_count) / MEDIAN_OF_ABSOLUTE_NORMAL
+            : 1e-3f * level;
+    const float noise = fmaxf(fmaxf(measured, 1e-2f * gradient), FAINTEST);
+
+    /* Cameras agree up to their noise, and to what a pixel's misalignment typically changes. */
+    const float tolerance = hypotf(4 * noise, gradient);
+    const float shot_floor = fmaxf(level / 10, noise);
+    const bool is_mono = pass->colours == 1;
+    return (tp_settings){
+        .noise = noise,
+        .demosaic = true,
+        .correlate_luma = true,
+        .correlation_weights = {is_mono ? 1.0f : 0.25f, 0.5f, 0.25f},
+        .red_blue_variance = 0.5f,
+        .remove_mean = true,
+        .fat_zero = TP_NOISE_MARGIN * noise * noise,
+        .correlation_variance = 0.9f,
+        .texture_weights = {is_mono ? 1.0f : 0.3f, 0.6f, 0.1f},
+        .diff_sigma = is_mono ? tolerance : tolerance / (2 * sqrtf(fmaxf(level, shot_floor))),
+        .shot_floor = shot_floor,
+        .unit_baseline = typical_baseline(pass),
+        .remove_dust = true,
+    };
+}
+
+tp_status tp_measure_settings(tp_context *ctx, const tp_image *views, tp_settings *settings,
+                              tp_error *error)
+{
+    if (!ctx || !settings) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "the context or the place for the settings is NULL");
+    }
+    TP_TRY(tp_check_views(ctx, views, error));
+    const size_t row_floats = (size_t)views->width * views->channels;
+    const size_t points = (size_t)ctx->pass.cameras * BANDS * POINTS_PER_BAND;
+    float *memory = malloc(sizeof(float) * ((BAND_ROWS + 3) * row_floats + points));
+    if (!memory) {
+        return tp_fail(error, TP_ERR_MEMORY, "out of memory for measuring the noise");
+    }
+    float *samples = memory + BAND_ROWS * row_floats;
+    survey sums = {.roughness = samples + 3 * row_floats};
+
+    tp_status status = TP_OK;
+    for (int i = 0; status == TP_OK && i < ctx->pass.cameras; i++) {
+        status = add_view(ctx, &views[i], &sums, memory, samples, error);
+    }
+    if (status == TP_OK) {
+        *settings = choose_settings(&ctx->pass, &sums);
+    }
+    free(memory);
+    return status;
+}

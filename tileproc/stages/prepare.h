@@ -1,0 +1,29 @@
+/* The steps from a caller's job to a pass that a back end can run. Each checks what it is given. */
+#ifndef TP_STAGES_PREPARE_H
+#define TP_STAGES_PREPARE_H
+
+#include "tileproc/internal.h"
+
+/* Noise of variance 1 gives a cross-spectrum bin a size of 4; twice that marks a bin as weak. */
+#define TP_NOISE_MARGIN 8.0f
+
+/* Brings ctx->pass in line with the settings; NULL measures them from `views`. */
+tp_status tp_apply_settings(tp_context *ctx, const tp_settings *settings, const tp_image *views,
+                            tp_error *error);
+
+tp_status tp_check_views(const tp_context *ctx, const tp_image *views, tp_error *error);
+
+/* These fill in a copy of ctx->pass. */
+tp_status tp_set_views(tp_context *ctx, const tp_image *views, tp_pass *pass, tp_error *error);
+tp_status tp_set_tiles(tp_context *ctx, const tp_tile *tiles, size_t count, tp_pass *pass,
+                       tp_error *error);
+tp_status tp_set_pairs(const tp_pair *pairs, int count, tp_pass *pass, tp_error *error);
+tp_status tp_set_radius(int radius, tp_pass *pass, tp_error *error);
+
+/* For overlap-adding the tiles that tp_set_tiles() was given. */
+tp_status tp_set_tile_map(tp_context *ctx, const tp_tile *tiles, tp_pass *pass, tp_error *error);
+
+/* The filters of a sensor under checked settings. */
+void tp_design_filters(const tp_settings *settings, tp_layout layout, tp_filters *filters);
+
+#endif
