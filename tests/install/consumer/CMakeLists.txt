@@ -1,0 +1,35 @@
+# A project outside tileproc. It fetches TILEPROC_URL if that is given, else finds an installation.
+cmake_minimum_required(VERSION 3.22)
+project(consumer VERSION 1.0 LANGUAGES C)
+
+function(describe_settings result)
+    get_directory_property(options COMPILE_OPTIONS)
+    get_directory_property(definitions COMPILE_DEFINITIONS)
+    get_directory_property(includes INCLUDE_DIRECTORIES)
+    set(settings "${options} ${definitions} ${includes}")
+    foreach(name BUILD_TYPE C_FLAGS C_STANDARD CUDA_ARCHITECTURES EXPORT_COMPILE_COMMANDS
+                 INSTALL_LIBDIR POSITION_INDEPENDENT_CODE RUNTIME_OUTPUT_DIRECTORY)
+        string(APPEND settings " ${name}=${CMAKE_${name}}")
+    endforeach()
+    set(${result} "${settings}" PARENT_SCOPE)
+endfunction()
+
+describe_settings(before)
+if(TILEPROC_URL)
+    include(FetchContent)
+    FetchContent_Declare(tileproc GIT_REPOSITORY ${TILEPROC_URL} GIT_TAG ${TILEPROC_COMMIT})
+    FetchContent_MakeAvailable(tileproc)
+else()
+    find_package(tileproc 0.1 REQUIRED)
+endif()
+describe_settings(after)
+
+if(NOT before STREQUAL after)
+    message(FATAL_ERROR "tileproc changed its parent's settings:\n${before}\n${after}")
+endif()
+if(TARGET tileproc_cli OR TARGET test_support)
+    message(FATAL_ERROR "tileproc builds its program or its tests unasked")
+endif()
+
+add_executable(consumer main.c)
+target_link_libraries(consumer PRIVATE tileproc::tileproc)
