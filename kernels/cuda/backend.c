@@ -1,0 +1,174 @@
+/* The CUDA back end's table. */
+#include "kernels/backend.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernels/cuda/launch.h"
+
+typedef struct cuda_device {
+    tp_device base;
+    int index;
+    tp_gpu gpu;
+    cudaEvent_t timer_start, timer_stop;
+} cuda_device;
+
+static const char *fault_of(cudaError_t result)
+{
+    if (result == cudaSuccess) {
+        return NULL;
+    }
+    cudaGetLastError(); /* or the next launch would report it again */
+    return result == cudaErrorMemoryAllocation     ? tp_out_of_memory
+           : result == cudaErrorInsufficientDriver ? "no NVIDIA driver, or one that is too old"
+                                                   : cudaGetErrorString(result);
+}
+
+#define CHECK(call)                                                                                \
+    do {                                                                                           \
+        const char *fault = fault_of(call);                                                        \
+        if (fault) {                                                                               \
+            return fault;                                                                          \
+        }                                                                                          \
+    } while (0)
+
+/* The calling thread may have last used another device. A failure shows in the call after. */
+static cuda_device *select_device(tp_device *device)
+{
+    cuda_device *cuda = (cuda_device *)device;
+    cudaSetDevice(cuda->index);
+    return cuda;
+}
+
+static void close_device(tp_device *device)
+{
+    cuda_device *cuda = select_device(device);
+    cudaFree(cuda->gpu.tables);
+    if (cuda->timer_start) {
+        cudaEventDestroy(cuda->timer_start);
+    }
+    if (cuda->timer_stop) {
+        cudaEventDestroy(cuda->timer_stop);
+    }
+    free(cuda);
+}
+
+static const char *allocate(tp_device *device, size_t bytes, bool pinned_host, void **buffer)
+{
+    select_device(device);
+    return fault_of(pinned_host ? cudaMallocHost(buffer, bytes) : cudaMalloc(buffer, bytes));
+}
+
+static struct cudaPointerAttributes locate(const void *buffer)
+{
+    struct cudaPointerAttributes place = {.type = cudaMemoryTypeUnregistered};
+    cudaPointerGetAttributes(&place, buffer);
+    return place;
+}
+
+static void release(tp_device *device, void *buffer)
+{
+    select_device(device);
+    if (locate(buffer).type == cudaMemoryTypeHost) {
+        cudaFreeHost(buffer);
+    } else {
+        cudaFree(buffer);
+    }
+}
+
+static bool can_reach(tp_device *device, const void *buffer)
+{
+    const int index = select_device(device)->index;
+    const struct cudaPointerAttributes place = locate(buffer);
+    return place.type == cudaMemoryTypeManaged ||
+           (place.type == cudaMemoryTypeDevice && place.device == index);
+}
+
+static const char *copy(tp_device *device, void *to, const void *from, tp_rows rows)
+{
+    cudaStream_t stream = select_device(device)->gpu.stream;
+    if (rows.from_stride_bytes == rows.bytes) {
+        return fault_of(
+            cudaMemcpyAsync(to, from, rows.bytes * rows.count, cudaMemcpyDefault, stream));
+    }
+    return fault_of(cudaMemcpy2DAsync(to, rows.bytes, from, rows.from_stride_bytes, rows.bytes,
+                                      rows.count, cudaMemcpyDefault, stream));
+}
+
+static const char *run_pass(tp_device *device, const tp_pass *pass)
+{
+    return fault_of(tp_launch_pass(&select_device(device)->gpu, pass));
+}
+
+static const char *run_surfaces(tp_device *device, const tp_pass *pass)
+{
+    return fault_of(tp_launch_surfaces(&select_device(device)->gpu, pass));
+}
+
+static const char *wait_for_stream(tp_device *device)
+{
+    return fault_of(cudaStreamSynchronize(select_device(device)->gpu.stream));
+}
+
+static const char *start_timer(tp_device *device)
+{
+    const cuda_device *cuda = select_device(device);
+    return fault_of(cudaEventRecord(cuda->timer_start, cuda->gpu.stream));
+}
+
+static const char *stop_timer(tp_device *device, double *elapsed_ms)
+{
+    const cuda_device *cuda = select_device(device);
+    float ms = 0;
+    CHECK(cudaEventRecord(cuda->timer_stop, cuda->gpu.stream));
+    CHECK(cudaEventSynchronize(cuda->timer_stop));
+    CHECK(cudaEventElapsedTime(&ms, cuda->timer_start, cuda->timer_stop));
+    *elapsed_ms = ms;
+    return NULL;
+}
+
+static const tp_device_ops cuda_ops = {
+    .close = close_device,
+    .allocate = allocate,
+    .release = release,
+    .can_reach = can_reach,
+    .copy = copy,
+    .run_pass = run_pass,
+    .run_surfaces = run_surfaces,
+    .wait = wait_for_stream,
+    .start_timer = start_timer,
+    .stop_timer = stop_timer,
+};
+
+static const char *set_up(cuda_device *cuda)
+{
+    struct cudaDeviceProp properties;
+    CHECK(cudaGetDeviceProperties(&properties, cuda->index));
+    if (properties.major < 8) {
+        return "its compute capability is below 8.0";
+    }
+    snprintf(cuda->base.name, sizeof cuda->base.name, "%s", properties.name);
+    cuda->gpu.multiprocessors = properties.multiProcessorCount;
+    cuda->gpu.shared_bytes = properties.sharedMemPerBlockOptin;
+    CHECK(cudaEventCreate(&cuda->timer_start));
+    CHECK(cudaEventCreate(&cuda->timer_stop));
+    CHECK(tp_launch_tables(&cuda->gpu));
+    return wait_for_stream(&cuda->base);
+}
+
+const char *tp_open_cuda(int index, void *stream, tp_device **device)
+{
+    CHECK(cudaSetDevice(index));
+    cuda_device *cuda = malloc(sizeof *cuda);
+    if (!cuda) {
+        return tp_out_of_memory;
+    }
+    *cuda = (cuda_device){.base.ops = &cuda_ops, .index = index, .gpu.stream = stream};
+    const char *failure = set_up(cuda);
+    if (failure) {
+        close_device(&cuda->base);
+    } else {
+        *device = &cuda->base;
+    }
+    return failure;
+}

@@ -1,0 +1,32 @@
+/* The CUDA kernels' launchers. */
+#ifndef TP_CUDA_LAUNCH_H
+#define TP_CUDA_LAUNCH_H
+
+#include <cuda_runtime_api.h>
+
+#include "kernels/pass.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tp_cuda_tables tp_cuda_tables;
+
+typedef struct tp_gpu {
+    cudaStream_t stream;
+    tp_cuda_tables *tables;
+    int multiprocessors;
+    size_t shared_bytes; /* the most that one block can have */
+} tp_gpu;
+
+/* Allocates and fills gpu->tables; fails if this build has no code for the device. */
+cudaError_t tp_launch_tables(tp_gpu *gpu);
+
+cudaError_t tp_launch_pass(const tp_gpu *gpu, const tp_pass *pass);
+cudaError_t tp_launch_surfaces(const tp_gpu *gpu, const tp_pass *pass);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

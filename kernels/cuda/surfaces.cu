@@ -1,0 +1,29 @@
+// Correlation surfaces from stored cross-spectra, a warp for each.
+#include "kernels/cuda/correlate.cuh"
+#include "kernels/cuda/launch.h"
+
+namespace
+{
+
+constexpr int warps = 8;
+
+__global__ void surfaces_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables)
+{
+    const size_t surface = blockIdx.x * warps + warp_index();
+    if (surface < static_cast<size_t>(pass.tile_count)) {
+        write_surface(pass, tables->surface[pass.radius - 1][lane_index()],
+                      gains_of(pass.filters->surface),
+                      import_bins(pass.stored_spectra + surface * TP_TILE_SIZE), surface);
+    }
+}
+
+} // namespace
+
+cudaError_t tp_launch_surfaces(const tp_gpu *gpu, const tp_pass *pass)
+{
+    if (pass->tile_count > 0) {
+        surfaces_kernel<<<(pass->tile_count + warps - 1) / warps, dim3(32, warps), 0,
+                          gpu->stream>>>(*pass, gpu->tables);
+    }
+    return cudaGetLastError();
+}

@@ -1,0 +1,50 @@
+// Lays the basis matrices out as fragments.
+#include "kernels/cuda/fragment.cuh"
+#include "kernels/cuda/launch.h"
+#include "kernels/math/basis.h"
+
+namespace
+{
+
+template <typename Element>
+__device__ Matrix lay_out(Element element)
+{
+    Matrix m;
+    for (int h = 0; h < 2; h++) {
+        for (int r = 0; r < 2; r++) {
+            float high[2], low[2];
+            for (int e = 0; e < 2; e++) {
+                const double value = element(lane_g() + 8 * r, 8 * h + 2 * lane_t() + e);
+                high[e] = __uint_as_float(pack(0.0f, static_cast<float>(value)));
+                low[e] = static_cast<float>(value - high[e]);
+            }
+            m.high[h][r] = pack(high[0], high[1]);
+            m.low[h][r] = pack(low[0], low[1]);
+        }
+    }
+    return m;
+}
+
+__global__ void tables_kernel(tp_cuda_tables *tables)
+{
+    tables->forward[lane_index()] =
+        lay_out([](int row, int column) { return tp_forward_basis(row, pixel_of(column)); });
+    tables->inverse[lane_index()] =
+        lay_out([](int row, int column) { return tp_inverse_basis(pixel_of(row), column); });
+    for (int radius = 1; radius <= TP_RADIUS_LIMIT; radius++) {
+        tables->surface[radius - 1][lane_index()] =
+            lay_out([=](int row, int column) { return tp_surface_basis(row - radius, column); });
+    }
+}
+
+} // namespace
+
+cudaError_t tp_launch_tables(tp_gpu *gpu)
+{
+    const cudaError_t result = cudaMalloc(&gpu->tables, sizeof *gpu->tables);
+    if (result != cudaSuccess) {
+        return result;
+    }
+    tables_kernel<<<1, 32, 0, gpu->stream>>>(gpu->tables);
+    return cudaGetLastError();
+}
