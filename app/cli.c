@@ -5,6 +5,7 @@
 #include <math.h>
 #include <omp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -50,6 +51,16 @@ int cli_exit_status(tp_status status, const tp_error *error)
     return EXIT_FAILURE;
 }
 
+tp_status cli_create_context(const tp_rig *rig, const tp_options *options, tp_context **ctx,
+                             tp_error *error)
+{
+    const tp_status status = tp_context_create(rig, options, ctx, error);
+    if (status == TP_OK) {
+        fprintf(stderr, "tileproc: using %s\n", tp_context_device(*ctx));
+    }
+    return status;
+}
+
 const char *cli_scan_number(const char *text, double *number)
 {
     char *end = NULL;
@@ -86,6 +97,14 @@ int cli_integer(const char *option, const char *text, int min, int max)
                         max);
     }
     return (int)number;
+}
+
+const char *cli_path(const char *option, const char *text)
+{
+    if (text[0] == '\0') {
+        cli_usage_error("%s is empty, expected a file name", option);
+    }
+    return text;
 }
 
 int cli_choice(const char *option, const char *text, const char *const *names)

@@ -48,6 +48,8 @@ const char *cli_scan_number(const char *text, double *number);
 /* These read the whole of `text`, the value of `option`, or end in a usage error. */
 double cli_number(const char *option, const char *text, double min, double max);
 int cli_integer(const char *option, const char *text, int min, int max);
+/** Refuses the empty name that an unset shell variable leaves. */
+const char *cli_path(const char *option, const char *text);
 /** The index of `text` in `names`, which ends with NULL. */
 int cli_choice(const char *option, const char *text, const char *const *names);
 
@@ -55,14 +57,7 @@ int cli_choice(const char *option, const char *text, const char *const *names);
 int cli_exit_status(tp_status status, const tp_error *error);
 
 /** tp_context_create(), which then names the back end on standard error. */
-static inline tp_status cli_create_context(const tp_rig *rig, const tp_options *options,
-                                           tp_context **ctx, tp_error *error)
-{
-    const tp_status status = tp_context_create(rig, options, ctx, error);
-    if (status == TP_OK) {
-        fprintf(stderr, "tileproc: using %s\n", tp_context_device(*ctx));
-    }
-    return status;
-}
+tp_status cli_create_context(const tp_rig *rig, const tp_options *options, tp_context **ctx,
+                             tp_error *error);
 
 #endif

@@ -2,4 +2,6 @@
 #ifndef APP_COMMANDS_H
 #define APP_COMMANDS_H
 
+int command_run(int argc, char **argv);
+
 #endif

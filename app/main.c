@@ -15,6 +15,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
+    {"run", command_run, "measure disparity and fuse the cameras of one scene"},
     {NULL, NULL, NULL},
 };
 

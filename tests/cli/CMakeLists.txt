@@ -1,2 +1,5 @@
-tileproc_add_tests()
+find_package(cJSON REQUIRED)
+find_package(PNG REQUIRED)
+
+tileproc_add_tests(cjson PNG::PNG)
 add_dependencies(cli_test tileproc_cli)

@@ -1,0 +1,97 @@
+/* tileproc run: from one scene's images to its disparity, texture and other outputs. */
+#include <omp.h>
+#include <stdio.h>
+
+#include "app/cli.h"
+#include "app/commands.h"
+#include "app/run/compute.h"
+#include "app/run/outputs.h"
+#include "app/run/report.h"
+
+static tp_status read_inputs(run_state *run, tp_error *error)
+{
+    const tp_status status = run_find_inputs(&run->request, &run->inputs, error);
+    if (status != TP_OK) {
+        return status;
+    }
+    run_complete(&run->request, run->inputs.scene.image_count, run->inputs.scene.rig_path);
+    return run_read_inputs(&run->request, &run->inputs, error);
+}
+
+/* The names are claimed first, so that a refusal comes before the work. */
+static tp_status set_up(run_state *run, tp_error *error)
+{
+    tp_status status = tp_folder_open(run->request.output_path, &run->folder, error);
+    if (status == TP_OK) {
+        status = run_protect_inputs(&run->request, &run->inputs, run->folder, error);
+    }
+    if (status == TP_OK) {
+        status = run_claim_outputs(run, error);
+    }
+    if (status == TP_OK) {
+        status = tp_folder_claim(run->folder, RUN_REPORT_NAME, error);
+    }
+    if (status == TP_OK) {
+        status = cli_create_context(&run->inputs.rig, &run->request.backend, &run->ctx, error);
+    }
+    return status;
+}
+
+static tp_status (*const stages[RUN_STAGE_COUNT])(run_state *run, tp_error *error) = {
+    [RUN_STAGE_READ] = read_inputs,
+    [RUN_STAGE_SETUP] = set_up,
+    [RUN_STAGE_SETTINGS] = run_measure_settings,
+    [RUN_STAGE_MATCH] = run_match,
+    [RUN_STAGE_PROCESS] = run_process,
+    [RUN_STAGE_WRITE] = run_write_outputs,
+};
+
+static void print_summary(const run_state *run)
+{
+    const tp_rig *rig = &run->inputs.rig;
+    const run_results *results = &run->results;
+    for (int i = 0; i < results->warning_count; i++) {
+        fprintf(stderr, "tileproc: warning: %s\n", results->warnings[i]);
+    }
+    printf("%d image%s of %dx%d, %s %s\n", rig->camera_count, rig->camera_count == 1 ? "" : "s",
+           rig->width, rig->height, run_pixel_type_name(run->inputs.views[0].type),
+           tp_sensor_name(rig->sensor));
+    if (results->has_searched) {
+        printf("%dx%d tiles, searched from %.4g to %.4g px, %.1f%% unknown\n",
+               results->disparity.columns, results->disparity.rows, results->searched.min_px,
+               results->searched.max_px, 100 * tile_map_unknown_share(&results->disparity));
+    }
+    printf("wrote to %s:", run->request.output_path);
+    for (int i = 0; i < run->file_count; i++) {
+        printf(" %s", run->files[i].name);
+    }
+    printf(" %s\n", RUN_REPORT_NAME);
+}
+
+int command_run(int argc, char **argv)
+{
+    run_state run = {0};
+    run_parse(argc, argv, &run.request);
+
+    tp_error error;
+    tp_status status = TP_OK;
+    for (int i = 0; status == TP_OK && i < RUN_STAGE_COUNT; i++) {
+        const double start_s = omp_get_wtime();
+        status = stages[i](&run, &error);
+        run.stage_ms[i] = 1e3 * (omp_get_wtime() - start_s);
+    }
+    if (status == TP_OK) {
+        status = run_write_report(&run, &error);
+    }
+    if (status == TP_OK) {
+        status = tp_folder_commit(run.folder, &error);
+    }
+    if (status == TP_OK) {
+        print_summary(&run);
+    }
+    run_results_free(&run.results);
+    tp_context_destroy(run.ctx);
+    tp_folder_close(run.folder);
+    run_inputs_free(&run.inputs);
+    return cli_exit_status(status, &error);
+}

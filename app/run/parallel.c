@@ -1,0 +1,19 @@
+#include "app/run/parallel.h"
+
+tp_status parallel_for(int count, parallel_task *task, void *context, tp_error *error)
+{
+    tp_status status = TP_OK;
+    int first_failure = count;
+#pragma omp parallel for schedule(dynamic)
+    for (int i = 0; i < count; i++) {
+        tp_error reason;
+        const tp_status outcome = task(context, i, &reason);
+#pragma omp critical
+        if (outcome != TP_OK && i < first_failure) {
+            first_failure = i;
+            status = outcome;
+            *error = reason;
+        }
+    }
+    return status;
+}

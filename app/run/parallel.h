@@ -1,0 +1,12 @@
+/* A loop over tasks that can fail, on all threads. */
+#ifndef APP_RUN_PARALLEL_H
+#define APP_RUN_PARALLEL_H
+
+#include "tileproc/status.h"
+
+typedef tp_status parallel_task(void *context, int index, tp_error *error);
+
+/** Runs tasks 0 to `count` - 1. Reports the lowest that failed, whichever failed soonest. */
+tp_status parallel_for(int count, parallel_task *task, void *context, tp_error *error);
+
+#endif

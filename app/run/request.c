@@ -1,0 +1,301 @@
+#include "app/run/request.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "app/cli.h"
+#include "app/run/outputs.h"
+
+enum { MAX_MAGNITUDE = 1000000 }; /* Of a position or a disparity. */
+
+enum {
+    OPTION_RIG = CLI_FIRST_OWN_OPTION,
+    OPTION_POSITIONS,
+    OPTION_REFERENCE,
+    OPTION_BAYER,
+    OPTION_NO_KERNELS,
+    OPTION_RANGE,
+    OPTION_DISPARITY,
+    OPTION_OUTPUTS,
+    OPTION_RADIUS,
+    OPTION_PAIRS,
+};
+
+static const struct option options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"rig", required_argument, NULL, OPTION_RIG},
+    {"positions", required_argument, NULL, OPTION_POSITIONS},
+    {"reference", required_argument, NULL, OPTION_REFERENCE},
+    {"bayer", required_argument, NULL, OPTION_BAYER},
+    {"no-kernels", no_argument, NULL, OPTION_NO_KERNELS},
+    {"range", required_argument, NULL, OPTION_RANGE},
+    {"disparity", required_argument, NULL, OPTION_DISPARITY},
+    {"outputs", required_argument, NULL, OPTION_OUTPUTS},
+    {"radius", required_argument, NULL, OPTION_RADIUS},
+    {"pairs", required_argument, NULL, OPTION_PAIRS},
+    CLI_COMMON_OPTIONS,
+};
+
+static const char help[] =
+    "Usage: tileproc run INPUT... -o DIR [OPTION]...\n"
+    "Measures a disparity for each tile and fuses the cameras into one picture.\n"
+    "INPUT is a scene.json, a folder that holds one, or the images (PNG, TIFF, PNM) in camera\n"
+    "order. Two images with no rig are a rectified left and right pair.\n"
+    "\n"
+    "Options:\n"
+    "  -o, --output DIR       the folder for the outputs and report.json\n"
+    "      --outputs LIST     any of tiles,texture,cameras,correlation,preview\n"
+    "                         (default: tiles,texture,preview; for one image, texture)\n"
+    "      --rig FILE         the cameras, as a rig.json\n"
+    "      --positions LIST   or \"u,v u,v ...\", in baselines right of and below the reference\n"
+    "      --reference VIEW   centre, or a camera's number from 0 (default: the origin of\n"
+    "                         --positions, else camera 0 of a pair, else the centre)\n"
+    "      --bayer PATTERN    the images are mosaics: RGGB, GRBG, GBRG or BGGR\n"
+    "      --no-kernels       leave out the rig's aberration kernels\n"
+    "      --range MIN:MAX    the disparities to search, in pixels (default: found)\n"
+    "      --disparity D|FILE do not search: one value, or a float TIFF per tile or per pixel\n"
+    "      --radius N         of the correlation output, 1 to 7 (default 4)\n"
+    "      --pairs LIST       of the correlation output, \"a,b a,b ...\" (default: all)\n";
+
+/* Reads two numbers with `separator` between them. Returns the text that follows, or NULL. */
+static const char *scan_couple(const char *text, char separator, double couple[2])
+{
+    text = cli_scan_number(text, &couple[0]);
+    if (!text || *text != separator) {
+        return NULL;
+    }
+    text = cli_scan_number(text + 1, &couple[1]);
+    return text && fmax(fabs(couple[0]), fabs(couple[1])) <= MAX_MAGNITUDE ? text : NULL;
+}
+
+/* Reads "a,b a,b ..." and returns the number of couples. */
+static int parse_couples(const char *option, const char *text, const char *example,
+                         double (*couples)[2], int capacity)
+{
+    int count = 0;
+    const char *rest = text;
+    do {
+        if (count == capacity) {
+            cli_usage_error("%s has more than %d entries", option, capacity);
+        }
+        rest = scan_couple(rest, ',', couples[count++]);
+        if (!rest || (*rest && !isspace((unsigned char)rest[-1]))) {
+            cli_usage_error("%s is '%s', expected a list like \"%s\", with numbers within +-%d",
+                            option, text, example, MAX_MAGNITUDE);
+        }
+    } while (*rest);
+    return count;
+}
+
+static void parse_pairs(const char *text, run_request *request)
+{
+    double couples[TP_MAX_PAIRS][2];
+    request->pair_count = parse_couples("--pairs", text, "0,1 2,3", couples, TP_MAX_PAIRS);
+    for (int i = 0; i < request->pair_count; i++) {
+        const tp_pair pair = {(int)couples[i][0], (int)couples[i][1]};
+        if (pair.first != couples[i][0] || pair.second != couples[i][1]) {
+            cli_usage_error("--pairs is '%s', expected whole camera numbers", text);
+        }
+        request->pairs[i] = pair;
+    }
+}
+
+static tp_range parse_range(const char *text)
+{
+    double ends[2];
+    const char *rest = scan_couple(text, ':', ends);
+    if (!rest || *rest || (float)ends[0] >= (float)ends[1]) {
+        cli_usage_error("--range is '%s', expected MIN:MAX with MIN below MAX, within +-%d", text,
+                        MAX_MAGNITUDE);
+    }
+    return (tp_range){(float)ends[0], (float)ends[1]};
+}
+
+static void parse_disparity(const char *text, run_request *request)
+{
+    double number = 0.0;
+    const char *rest = cli_scan_number(text, &number);
+    request->has_disparity = true;
+    if (rest && *rest == '\0') {
+        request->disparity_path = NULL;
+        request->disparity_px = cli_number("--disparity", text, -MAX_MAGNITUDE, MAX_MAGNITUDE);
+    } else {
+        request->disparity_path = cli_path("--disparity", text);
+    }
+}
+
+static int parse_reference(const char *text)
+{
+    static const char *const centre[] = {"centre", "center", NULL};
+    if (isalpha((unsigned char)text[0])) {
+        cli_choice("--reference", text, centre);
+        return TP_REFERENCE_CENTRE;
+    }
+    return cli_integer("--reference", text, 0, TP_MAX_CAMERAS - 1);
+}
+
+static tp_sensor parse_bayer(const char *text)
+{
+    tp_sensor sensor = TP_SENSOR_MONO;
+    if (!tp_sensor_from_name(text, &sensor) || sensor == TP_SENSOR_MONO ||
+        sensor == TP_SENSOR_RGB) {
+        cli_usage_error("--bayer is '%s', expected RGGB, GRBG, GBRG or BGGR", text);
+    }
+    return sensor;
+}
+
+static void parse_outputs(char *list, run_request *request)
+{
+    const char *names[RUN_OUTPUT_COUNT + 1] = {NULL};
+    for (int i = 0; i < RUN_OUTPUT_COUNT; i++) {
+        names[i] = run_output_kinds[i].name;
+    }
+    const char *name = strtok(list, ", ");
+    do {
+        request->outputs[cli_choice("an entry of --outputs", name ? name : "", names)] = true;
+        name = strtok(NULL, ", ");
+    } while (name);
+    request->has_outputs = true;
+}
+
+static void parse_option(int option, char *value, run_request *request)
+{
+    switch (option) {
+    case 'o':
+        request->output_path = cli_path("-o", value);
+        break;
+    case OPTION_RIG:
+        request->rig_path = cli_path("--rig", value);
+        break;
+    case OPTION_POSITIONS:
+        request->position_count =
+            parse_couples("--positions", value, "0,0 1,0 0,1", request->positions, TP_MAX_CAMERAS);
+        break;
+    case OPTION_REFERENCE:
+        request->reference = parse_reference(value);
+        break;
+    case OPTION_BAYER:
+        request->bayer = parse_bayer(value);
+        break;
+    case OPTION_NO_KERNELS:
+        request->no_kernels = true;
+        break;
+    case OPTION_RANGE:
+        request->range = parse_range(value);
+        request->has_range = true;
+        break;
+    case OPTION_DISPARITY:
+        parse_disparity(value, request);
+        break;
+    case OPTION_OUTPUTS:
+        parse_outputs(value, request);
+        break;
+    case OPTION_RADIUS:
+        request->radius = cli_integer("--radius", value, 1, TP_MAX_RADIUS);
+        break;
+    case OPTION_PAIRS:
+        parse_pairs(value, request);
+        break;
+    }
+}
+
+void run_parse(int argc, char **argv, run_request *request)
+{
+    *request = (run_request){.reference = RUN_DEFAULT_REFERENCE, .bayer = TP_SENSOR_MONO};
+    cli_parser parser = {.argc = argc, .argv = argv, .options = options, .help = help};
+    for (int option; (option = cli_next_option(&parser)) != -1;) {
+        parse_option(option, optarg, request);
+    }
+    request->inputs = parser.operands;
+    request->input_count = parser.operand_count;
+    request->backend = parser.backend;
+
+    if (request->input_count == 0) {
+        cli_usage_error("no input: give a scene.json, a folder that holds one, or the images");
+    }
+    if (request->input_count > TP_MAX_CAMERAS) {
+        cli_usage_error("%d images, expected at most %d", request->input_count, TP_MAX_CAMERAS);
+    }
+    if (!request->output_path) {
+        cli_usage_error("no output folder: give -o DIR");
+    }
+    if (request->has_range && request->has_disparity) {
+        cli_usage_error("--range bounds the search that --disparity replaces: give one of them");
+    }
+    if ((request->radius || request->pair_count) && !request->outputs[RUN_CORRELATION]) {
+        cli_usage_error("%s shapes the correlation output only: add correlation to --outputs",
+                        request->radius ? "--radius" : "--pairs");
+    }
+}
+
+static void check_layout(const run_request *request, int image_count, const char *rig_path)
+{
+    if (rig_path && request->position_count) {
+        cli_usage_error("--positions and the rig %s both place the cameras: give one of them",
+                        rig_path);
+    }
+    if (!rig_path && !request->position_count && image_count > 2) {
+        cli_usage_error("%d images need their cameras' places: give --rig FILE or --positions "
+                        "\"u,v u,v ...\"",
+                        image_count);
+    }
+    if (request->position_count && request->position_count != image_count) {
+        cli_usage_error("--positions has %d entries, expected %d: one for each image",
+                        request->position_count, image_count);
+    }
+    if (request->has_range && image_count == 1) {
+        cli_usage_error("--range needs two or more images, but there is one");
+    }
+}
+
+static void check_camera(const char *option, int camera, int image_count)
+{
+    if (camera < 0 || camera >= image_count) {
+        cli_usage_error("%s names camera %d, expected 0 to %d", option, camera, image_count - 1);
+    }
+}
+
+static void complete_outputs(run_request *request, int image_count)
+{
+    for (int i = 0; i < RUN_OUTPUT_COUNT; i++) {
+        const run_output_kind *kind = &run_output_kinds[i];
+        const bool applies = image_count > 1 || !kind->needs_two_images;
+        if (!request->has_outputs) {
+            request->outputs[i] = applies && kind->is_default;
+        } else if (request->outputs[i] && !applies) {
+            cli_usage_error("the output '%s' needs two or more images, but there is one",
+                            kind->name);
+        }
+    }
+}
+
+static void complete_pairs(run_request *request, int image_count)
+{
+    for (int i = 0; i < request->pair_count; i++) {
+        check_camera("--pairs", request->pairs[i].first, image_count);
+        check_camera("--pairs", request->pairs[i].second, image_count);
+    }
+    if (request->pair_count > 0) {
+        return;
+    }
+    for (int first = 0; first < image_count; first++) {
+        for (int second = first + 1; second < image_count; second++) {
+            request->pairs[request->pair_count++] = (tp_pair){first, second};
+        }
+    }
+}
+
+void run_complete(run_request *request, int image_count, const char *rig_path)
+{
+    check_layout(request, image_count, rig_path);
+    if (request->reference >= 0) {
+        check_camera("--reference", request->reference, image_count);
+    }
+    complete_outputs(request, image_count);
+    complete_pairs(request, image_count);
+    if (request->radius == 0) {
+        request->radius = TP_DEFAULT_RADIUS;
+    }
+}

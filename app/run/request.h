@@ -1,0 +1,51 @@
+/* What the user asked `tileproc run` to do. */
+#ifndef APP_RUN_REQUEST_H
+#define APP_RUN_REQUEST_H
+
+#include "tileproc/tileproc.h"
+
+typedef enum run_output {
+    RUN_TILES,
+    RUN_TEXTURE,
+    RUN_CAMERAS,
+    RUN_CORRELATION,
+    RUN_PREVIEW,
+    RUN_OUTPUT_COUNT
+} run_output;
+
+enum { RUN_DEFAULT_REFERENCE = TP_REFERENCE_CENTRE - 1 };
+
+typedef struct run_request {
+    char **inputs;
+    int input_count;
+    const char *output_path;
+    tp_options backend;
+
+    const char *rig_path;
+    double positions[TP_MAX_CAMERAS][2];
+    int position_count;
+    int reference;   /**< A camera, TP_REFERENCE_CENTRE or RUN_DEFAULT_REFERENCE. */
+    tp_sensor bayer; /**< TP_SENSOR_MONO if not given. */
+    bool no_kernels;
+
+    bool has_range;
+    tp_range range;
+    bool has_disparity;
+    const char *disparity_path; /**< NULL if every tile has `disparity_px`. */
+    float disparity_px;
+
+    bool has_outputs;
+    bool outputs[RUN_OUTPUT_COUNT];
+    int radius;
+    tp_pair pairs[TP_MAX_PAIRS];
+    int pair_count;
+} run_request;
+
+/** Reads the command line. Wrong usage ends the program. */
+void run_parse(int argc, char **argv, run_request *request);
+
+/** Checks the options against the number of images, which a scene file may be the first to tell,
+ *  and fills in the default outputs, radius and pairs. Wrong usage ends the program. */
+void run_complete(run_request *request, int image_count, const char *rig_path);
+
+#endif
