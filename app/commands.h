@@ -3,5 +3,6 @@
 #define APP_COMMANDS_H
 
 int command_run(int argc, char **argv);
+int command_elphel(int argc, char **argv);
 
 #endif

@@ -16,6 +16,7 @@ typedef struct command {
 
 static const command commands[] = {
     {"run", command_run, "measure disparity and fuse the cameras of one scene"},
+    {"elphel", command_elphel, "process the dump files of Elphel's test program"},
     {NULL, NULL, NULL},
 };
 
