@@ -1,0 +1,16 @@
+# The descriptions in this folder are compiled in, under their names.
+file(GLOB descriptions CONFIGURE_DEPENDS *.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${descriptions})
+set(built_in_entries "")
+foreach(description ${descriptions})
+    get_filename_component(name ${description} NAME_WE)
+    file(READ ${description} digits HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," letters ${digits})
+    string(APPEND built_in_entries "    {\"${name}\", (const char[]){${letters} 0}},\n")
+endforeach()
+configure_file(built_in.c.in built_in.c @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(tileproc_scenes STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in.c)
+target_compile_options(tileproc_scenes PRIVATE -fno-math-errno -fno-trapping-math)
+target_link_libraries(tileproc_scenes PUBLIC tileproc PRIVATE tileproc_json OpenMP::OpenMP_C m)

@@ -1,0 +1,162 @@
+#include "scenes/scene.h"
+
+#include <stdlib.h>
+
+#include "scenes/lens.h"
+#include "scenes/random.h"
+
+/* Limits on the sheets' size and on the work of painting them, in frames. The built-in scenes need
+ * less than a twentieth of each. */
+enum { MAX_SHEET_FRAMES = 64, MAX_PAINT_FRAMES = 1000, SMALLEST_FRAME_PX = 512 * 512 };
+
+static tp_status fit_frame(synth_description *description, const synth_frame *frame,
+                           tp_error *error)
+{
+    tp_rig *rig = &description->rig;
+    double scale = frame->scale > 0 ? frame->scale : 1;
+    double width = round(scale * rig->width), height = round(scale * rig->height);
+    synth_point crop = {0, 0};
+    if (frame->width || frame->height) {
+        width = frame->width;
+        height = frame->height;
+        scale = synth_max(width / rig->width, height / rig->height);
+        crop = (synth_point){(width - scale * rig->width) / 2, (height - scale * rig->height) / 2};
+    }
+    if (synth_min(width, height) < TP_MIN_SIDE || synth_max(width, height) > TP_MAX_SIDE) {
+        return tp_fail(error, TP_ERR_ARGUMENT,
+                       "the frame would be %.0fx%.0f, expected %d to %d a side", width, height,
+                       TP_MIN_SIDE, TP_MAX_SIDE);
+    }
+    rig->width = (int)width;
+    rig->height = (int)height;
+    for (int i = 0; i < description->surface_count; i++) {
+        synth_plane *plane = &description->surfaces[i].plane;
+        synth_placement *placement = &description->surfaces[i].placement;
+        plane->at_origin = scale * plane->at_origin - synth_dot(plane->slant, crop);
+        placement->origin = synth_step(crop, placement->origin, scale);
+        placement->scale = synth_step((synth_point){0, 0}, placement->scale, scale);
+    }
+    return TP_OK;
+}
+
+/* A lens that is too strong for a small frame would fold the image over, and no kernel undoes that.
+ */
+static tp_status check_lens(const synth_description *description, tp_error *error)
+{
+    const synth_lens_design *lens = &description->lens;
+    double shift = lens->distortion_px;
+    for (int c = 0; c < 3; c++) {
+        shift = synth_max(shift, fabs(lens->lateral_colour_px[c]));
+    }
+    const tp_rig *rig = &description->rig;
+    const double most = hypot(rig->width, rig->height) / 32;
+    if (shift > most) {
+        return tp_fail(error, TP_ERR_ARGUMENT,
+                       "the lens displaces by %g px, expected at most %.2f in a frame of %dx%d",
+                       shift, most, rig->width, rig->height);
+    }
+    return TP_OK;
+}
+
+/* The part of the reference view in which any camera, or the truth, samples a plane. */
+static synth_box seen_part(const synth_description *description, const synth_plane *plane)
+{
+    const tp_rig *rig = &description->rig;
+    const double margin = 4 * SYNTH_BLUR_RADIUS + 8 * SYNTH_MAX_SHIFT_PX;
+    const synth_box frame = synth_widen((synth_box){{0, 0}, {rig->width, rig->height}}, margin);
+    synth_box seen = frame;
+    for (int i = 0; i < rig->camera_count; i++) {
+        const synth_point position = synth_camera_position(rig, i);
+        const synth_plane in_camera = synth_plane_from(plane, position);
+        const synth_box box = synth_shift_box(frame, &in_camera, position);
+        seen = synth_include(synth_include(seen, box.min), box.max);
+    }
+    return seen;
+}
+
+static tp_status plan_sheets(synth_scene *scene, tp_error *error)
+{
+    const synth_description *description = &scene->description;
+    const double frame_px = (double)description->rig.width * description->rig.height;
+    const double per_texel = pow(SYNTH_TEXEL_PX, 2) / synth_max(frame_px, SMALLEST_FRAME_PX);
+    double sheet_frames = 0, paint_frames = 0;
+    for (int i = 0; i < description->surface_count; i++) {
+        const synth_surface *surface = &description->surfaces[i];
+        synth_sheet *sheet = &scene->sheets[i];
+        sheet->colours = tp_sensor_colours(description->rig.sensor);
+        paint_frames +=
+            per_texel * synth_plan_sheet(surface, seen_part(description, &surface->plane),
+                                         synth_hash(description->seed, i), sheet);
+        sheet_frames += per_texel * sheet->columns * sheet->rows;
+        if (sheet_frames > MAX_SHEET_FRAMES) {
+            return tp_fail(
+                error, TP_ERR_FORMAT,
+                "surfaces[%d]: the surfaces so far span %.0f frames, expected at most %d", i,
+                ceil(sheet_frames), MAX_SHEET_FRAMES);
+        }
+        if (paint_frames > MAX_PAINT_FRAMES) {
+            return tp_fail(
+                error, TP_ERR_FORMAT,
+                "surfaces[%d]: the strokes so far cover %.0f frames, expected at most %d", i,
+                ceil(paint_frames), MAX_PAINT_FRAMES);
+        }
+    }
+    return TP_OK;
+}
+
+static tp_status prepare(synth_scene *scene, const synth_frame *frame, tp_error *error)
+{
+    synth_description *description = &scene->description;
+    tp_status status = fit_frame(description, frame, error);
+    status = status ? status : check_lens(description, error);
+    status = status ? status : plan_sheets(scene, error);
+    for (int i = 0; status == TP_OK && i < description->surface_count; i++) {
+        if (!synth_paint_sheet(&description->surfaces[i], synth_hash(description->seed, i),
+                               &scene->sheets[i])) {
+            status = tp_fail(error, TP_ERR_MEMORY, "out of memory for surfaces[%d]", i);
+        }
+    }
+    return status;
+}
+
+tp_status synth_open(const char *source, const synth_frame *frame, synth_scene **scene,
+                     tp_error *error)
+{
+    *scene = calloc(1, sizeof **scene);
+    if (!*scene) {
+        return tp_fail(error, TP_ERR_MEMORY, "%s: out of memory", source);
+    }
+    tp_status status = synth_read_description(source, &(*scene)->description, error);
+    if (status == TP_OK) {
+        tp_error reason;
+        status = prepare(*scene, frame ? frame : &(synth_frame){0}, &reason);
+        status = status ? tp_fail(error, status, "%s: %s", source, reason.message) : TP_OK;
+    }
+    if (status != TP_OK) {
+        synth_close(*scene);
+        *scene = NULL;
+    }
+    return status;
+}
+
+void synth_close(synth_scene *scene)
+{
+    if (!scene) {
+        return;
+    }
+    for (int i = 0; i < scene->description.surface_count; i++) {
+        synth_sheet_free(&scene->sheets[i]);
+    }
+    synth_description_free(&scene->description);
+    free(scene);
+}
+
+const tp_rig *synth_rig(const synth_scene *scene)
+{
+    return &scene->description.rig;
+}
+
+bool synth_has_lens(const synth_scene *scene)
+{
+    return scene->description.lens.kernel_pitch_px > 0;
+}

@@ -1,0 +1,87 @@
+/* Renders scenes whose truth is exact. It shares no formula with the tile code, so it can judge it.
+ * docs/synth.md has the description format. Results do not depend on the number of threads. */
+#ifndef SCENES_SYNTH_H
+#define SCENES_SYNTH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "tileproc/depth.h"
+#include "tileproc/io.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct synth_scene synth_scene;
+
+/** All zeros keeps the description's size. Shapes and disparities follow the frame; the grain, the
+ *  lens and the kernel pitch stay as they are, in pixels. */
+typedef struct synth_frame {
+    double scale;
+    int width, height; /**< In place of `scale`: the scene is scaled to fill them, and cropped. */
+} synth_frame;
+
+typedef struct synth_noise {
+    double gain; /**< Times the description's standard deviation. */
+    uint32_t seed;
+} synth_noise;
+
+#define SYNTH_DEFAULT_NOISE ((synth_noise){.gain = 1, .seed = 1})
+
+/** Each is [height][width] of the reference view, and the caller's. */
+typedef struct synth_truth {
+    float *disparity_px; /**< NaN where there is no surface. */
+    uint16_t *surface;   /**< Its place in the description, from 1; 0 where there is none. */
+    uint8_t *visible;    /**< 255 where every camera sees the point, else 0. */
+} synth_truth;
+
+bool synth_is_built_in(const char *source);
+
+/** Reads a description and paints its surfaces.
+ *  @param source  The name of a built-in scene, or else a file.
+ *  @param frame   May be NULL.
+ *  @return TP_OK, TP_ERR_ARGUMENT, TP_ERR_FILE, TP_ERR_FORMAT or TP_ERR_MEMORY. */
+tp_status synth_open(const char *source, const synth_frame *frame, synth_scene **scene,
+                     tp_error *error);
+
+/** Accepts NULL. */
+void synth_close(synth_scene *scene);
+
+/** Without kernels. The reference view is camera 0 of a pair, else the mean position. */
+const tp_rig *synth_rig(const synth_scene *scene);
+
+/** Whether the cameras have aberrations, and so kernels. */
+bool synth_has_lens(const synth_scene *scene);
+
+/** What one camera records.
+ *  @param picture  Receives pixels for tp_picture_free(), of the description's type.
+ *  @return TP_OK or TP_ERR_MEMORY. */
+tp_status synth_render_camera(const synth_scene *scene, int camera, synth_noise noise,
+                              tp_picture *picture, tp_error *error);
+
+/** The reference view as a perfect correction would give it: no noise, no mosaic, no displacement,
+ *  and the blur that the kernels aim for.
+ *  @param planes  Receives [colour][height][width], in counts.
+ *  @return TP_OK or TP_ERR_MEMORY. */
+tp_status synth_render_ideal(const synth_scene *scene, float *planes, tp_error *error);
+
+void synth_render_truth(const synth_scene *scene, const synth_truth *truth);
+
+/** @param disparity_px  Receives [tiles_y][tiles_x]: the truth at each tile's centre. */
+void synth_tile_disparities(const synth_scene *scene, float *disparity_px);
+
+/** Designs the kernels that correct one camera of a scene that has a lens.
+ *  @param kernels  Receives arrays for synth_kernels_free().
+ *  @return TP_OK or TP_ERR_MEMORY. */
+tp_status synth_design_kernels(const synth_scene *scene, int camera, tp_kernel_taps *kernels,
+                               tp_error *error);
+
+/** Frees the arrays and zeroes the struct. Accepts one that is all zeros. */
+void synth_kernels_free(tp_kernel_taps *kernels);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
