@@ -4,5 +4,7 @@
 
 int command_run(int argc, char **argv);
 int command_elphel(int argc, char **argv);
+int command_synth(int argc, char **argv);
+int command_bench(int argc, char **argv);
 
 #endif

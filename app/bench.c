@@ -1,0 +1,169 @@
+/* tileproc bench: times the standard workloads through the public API, and checks their results. */
+#include "app/bench.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "app/cli.h"
+#include "app/commands.h"
+
+static const bench_workload *const workloads[] = {&bench_quad, &bench_ring16};
+
+enum { WORKLOAD_COUNT = sizeof workloads / sizeof(const bench_workload *) };
+enum { JSON = CLI_FIRST_OWN_OPTION, LIST, REPEAT, SCALE };
+enum { GPU_REPEATS = 51, CPU_REPEATS = 5, MAX_REPEATS = 100000 };
+
+static const char help[] =
+    "Usage: tileproc bench [WORKLOAD]... [OPTION]...\n"
+    "Times workloads on rendered scenes, and checks the results that it times. A WORKLOAD is a\n"
+    "whole one, such as quad, or one of its cases, such as quad.all. The default is all of "
+    "them.\n\n"
+    "      --list             print the names of the cases\n"
+    "      --json             print JSON in place of the table\n"
+    "      --repeat N         timed calls of each case (default: 51 on a GPU, 5 on the CPU)\n"
+    "      --scale F          shrink or enlarge the scenes; these are not the standard workloads\n";
+
+typedef struct request {
+    bench_options options;
+    bool json, list;
+    bench_result results[WORKLOAD_COUNT][BENCH_MAX_CASES];
+} request;
+
+static void name_cases(request *wanted, bool all)
+{
+    for (int w = 0; w < WORKLOAD_COUNT; w++) {
+        for (int i = 0; i < workloads[w]->case_count; i++) {
+            bench_result *result = &wanted->results[w][i];
+            snprintf(result->name, sizeof result->name, "%s.%s", workloads[w]->name,
+                     workloads[w]->case_names[i]);
+            result->peer_ms = wanted->options.scale == 1 ? workloads[w]->peer_ms[i] : 0;
+            result->wanted = all;
+        }
+    }
+}
+
+static void choose_cases(request *wanted, const char *name)
+{
+    bool found = false;
+    for (int w = 0; w < WORKLOAD_COUNT; w++) {
+        for (int i = 0; i < workloads[w]->case_count; i++) {
+            bench_result *result = &wanted->results[w][i];
+            if (strcasecmp(name, workloads[w]->name) == 0 || strcasecmp(name, result->name) == 0) {
+                result->wanted = found = true;
+            }
+        }
+    }
+    if (!found) {
+        cli_usage_error("unknown workload '%s'; 'tileproc bench --list' lists them", name);
+    }
+}
+
+static void parse_request(int argc, char **argv, request *wanted)
+{
+    static const struct option options[] = {
+        {"json", no_argument, NULL, JSON},
+        {"list", no_argument, NULL, LIST},
+        {"repeat", required_argument, NULL, REPEAT},
+        {"scale", required_argument, NULL, SCALE},
+        CLI_COMMON_OPTIONS,
+    };
+    cli_parser parser = {.argc = argc, .argv = argv, .options = options, .help = help};
+    wanted->options.scale = 1;
+    for (int option; (option = cli_next_option(&parser)) != -1;) {
+        wanted->json |= option == JSON;
+        wanted->list |= option == LIST;
+        if (option == REPEAT) {
+            wanted->options.repeats = cli_integer("--repeat", optarg, 1, MAX_REPEATS);
+        } else if (option == SCALE) {
+            wanted->options.scale = cli_number("--scale", optarg, 0.1, 4);
+        }
+    }
+    wanted->options.backend = parser.backend;
+    name_cases(wanted, parser.operand_count == 0);
+    for (int i = 0; i < parser.operand_count; i++) {
+        choose_cases(wanted, parser.operands[i]);
+    }
+}
+
+/* Settles the back end once, before any rendering, so that every case runs on the same one. */
+static tp_status choose_backend(bench_options *options, tp_error *error)
+{
+    const tp_rig smallest = {.width = TP_MIN_SIDE, .height = TP_MIN_SIDE, .camera_count = 1};
+    tp_context *ctx = NULL;
+    const tp_status status = cli_create_context(&smallest, &options->backend, &ctx, error);
+    if (status == TP_OK) {
+        options->backend.backend = tp_context_backend(ctx);
+        snprintf(options->device, sizeof options->device, "%s", tp_context_device(ctx));
+        if (options->repeats == 0) {
+            options->repeats =
+                options->backend.backend == TP_BACKEND_CUDA ? GPU_REPEATS : CPU_REPEATS;
+        }
+    }
+    tp_context_destroy(ctx);
+    return status;
+}
+
+static tp_status run_workloads(request *wanted, tp_error *error)
+{
+    tp_status status = choose_backend(&wanted->options, error);
+    for (int w = 0; status == TP_OK && w < WORKLOAD_COUNT; w++) {
+        bool any = false;
+        for (int i = 0; i < workloads[w]->case_count; i++) {
+            any |= wanted->results[w][i].wanted;
+        }
+        if (any) {
+            status = workloads[w]->run(workloads[w], &wanted->options, wanted->results[w], error);
+        }
+    }
+    return status;
+}
+
+static int collect_wanted(const request *wanted, bench_result *results)
+{
+    int count = 0;
+    for (int w = 0; w < WORKLOAD_COUNT; w++) {
+        for (int i = 0; i < workloads[w]->case_count; i++) {
+            if (wanted->results[w][i].wanted) {
+                results[count++] = wanted->results[w][i];
+            }
+        }
+    }
+    return count;
+}
+
+static tp_status first_failed_check(const bench_result *results, int count, tp_error *error)
+{
+    for (int i = 0; i < count; i++) {
+        const bench_check *check = bench_failed_check(&results[i]);
+        if (check) {
+            return tp_fail(error, TP_ERR_DEVICE,
+                           "%s gave wrong results: %s is %g, expected %g to %g", results[i].name,
+                           check->name, check->value, check->min, check->max);
+        }
+    }
+    return TP_OK;
+}
+
+int command_bench(int argc, char **argv)
+{
+    request wanted = {0};
+    parse_request(argc, argv, &wanted);
+    tp_error error;
+    tp_status status = wanted.list ? TP_OK : run_workloads(&wanted, &error);
+    if (status != TP_OK) {
+        return cli_exit_status(status, &error);
+    }
+    bench_result results[WORKLOAD_COUNT * BENCH_MAX_CASES];
+    const int count = collect_wanted(&wanted, results);
+    if (wanted.list) {
+        for (int i = 0; i < count; i++) {
+            puts(results[i].name);
+        }
+    } else if (wanted.json) {
+        status = bench_print_json(&wanted.options, results, count, &error);
+    } else {
+        bench_print_table(&wanted.options, results, count);
+    }
+    return cli_exit_status(status ? status : first_failed_check(results, count, &error), &error);
+}

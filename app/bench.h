@@ -1,0 +1,72 @@
+/* What the workloads of `tileproc bench` share. A new workload is a file that defines a
+ * bench_workload, and its entry in bench.c. */
+#ifndef APP_BENCH_H
+#define APP_BENCH_H
+
+#include <stdbool.h>
+
+#include "tileproc/tileproc.h"
+
+enum { BENCH_MAX_CASES = 16, BENCH_MAX_CHECKS = 16 };
+
+typedef struct bench_options {
+    tp_options backend; /**< Never TP_BACKEND_AUTO. */
+    char device[256];
+    int repeats;
+    double scale; /**< 1 for the standard workloads. */
+} bench_options;
+
+/** It passes if `value` is from `min` to `max`, which NaN never is. */
+typedef struct bench_check {
+    char name[48];
+    double value, min, max;
+} bench_check;
+
+typedef struct bench_result {
+    char name[64]; /**< WORKLOAD.CASE */
+    double peer_ms; /**< On an NVIDIA H100; 0 where the peer has no such figure. */
+    double median_ms, fastest_ms;
+    size_t memory_bytes; /**< Of the back end: the buffers and the context. */
+    bool wanted;
+    int check_count;
+    bench_check checks[BENCH_MAX_CHECKS];
+} bench_result;
+
+typedef struct bench_workload {
+    const char *name;
+    int case_count;
+    const char *const *case_names;
+    const double *peer_ms; /**< [case] */
+    /** Times and checks the cases that are wanted among `results`, which is [case]. */
+    tp_status (*run)(const struct bench_workload *workload, const bench_options *options,
+                     bench_result *results, tp_error *error);
+} bench_workload;
+
+extern const bench_workload bench_quad, bench_ring16;
+
+typedef tp_status (*bench_call)(tp_context *ctx, const void *job, tp_error *error);
+
+/** Warms up, then times `repeats` calls one by one on the back end's clock. */
+tp_status bench_time(tp_context *ctx, int repeats, bench_call call, const void *job,
+                     bench_result *result, tp_error *error);
+
+/** Fills a host or device buffer with NaN, so that what a call leaves unwritten shows. */
+tp_status bench_poison(tp_context *ctx, float *buffer, size_t count, tp_error *error);
+
+/** Records a check under the name SUBJECT_MEASURE. */
+void bench_add_check(bench_result *result, const char *subject, const char *measure, double value,
+                     double min, double max);
+
+/** The first check that failed, or NULL. */
+const bench_check *bench_failed_check(const bench_result *result);
+
+/** Sorts `values`, none of which may be NaN. NaN if there are none. */
+double bench_median(float *values, size_t count);
+
+void bench_print_table(const bench_options *options, const bench_result *results, int count);
+
+/** @return TP_OK or TP_ERR_MEMORY. */
+tp_status bench_print_json(const bench_options *options, const bench_result *results, int count,
+                           tp_error *error);
+
+#endif

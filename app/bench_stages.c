@@ -1,0 +1,226 @@
+/* The workloads of the four stages: a built-in scene as float32, with a kernel at every node and
+ * every tile at its true disparity; every pair at 9x9; images and the overlap-added texture. */
+#include <stdlib.h>
+
+#include "app/bench_stage_checks.h"
+
+/* The transfers come last, the smaller first, since a context keeps its copies of host buffers. */
+enum {
+    ALL,
+    CORRELATE,
+    STAGE_CONVERT,
+    STAGE_INVERSE,
+    STAGE_CORRELATE,
+    STAGE_TEXTURE,
+    CORRELATE_TRANSFERS,
+    ALL_TRANSFERS,
+    CASE_COUNT
+};
+
+static const char *const case_names[CASE_COUNT] = {
+    [ALL] = "all",
+    [CORRELATE] = "correlate",
+    [STAGE_CONVERT] = "stage.convert",
+    [STAGE_INVERSE] = "stage.inverse",
+    [STAGE_CORRELATE] = "stage.correlate",
+    [STAGE_TEXTURE] = "stage.texture",
+    [CORRELATE_TRANSFERS] = "correlate.transfers",
+    [ALL_TRANSFERS] = "all.transfers",
+};
+
+enum {
+    SPECTRA = 1 << TP_OUTPUT_SPECTRA,
+    IMAGES = 1 << TP_OUTPUT_IMAGES,
+    CORRELATION = 1 << TP_OUTPUT_CORRELATION,
+    TEXTURE = 1 << TP_OUTPUT_TEXTURE,
+};
+
+typedef struct recipe {
+    int outputs;
+    bool from_spectra;
+    tp_memory memory;
+} recipe;
+
+static const recipe recipes[CASE_COUNT] = {
+    [ALL] = {.outputs = IMAGES | CORRELATION | TEXTURE},
+    [CORRELATE] = {.outputs = CORRELATION},
+    [STAGE_CONVERT] = {.outputs = SPECTRA},
+    [STAGE_INVERSE] = {.outputs = IMAGES, .from_spectra = true},
+    [STAGE_CORRELATE] = {.outputs = CORRELATION, .from_spectra = true},
+    [STAGE_TEXTURE] = {.outputs = TEXTURE, .from_spectra = true},
+    [CORRELATE_TRANSFERS] = {.outputs = CORRELATION, .memory = TP_MEMORY_PINNED},
+    [ALL_TRANSFERS] = {.outputs = IMAGES | CORRELATION | TEXTURE, .memory = TP_MEMORY_PINNED},
+};
+
+typedef struct buffer {
+    float *floats;
+    size_t count;
+} buffer;
+
+/* A case's buffers: its outputs under their own numbers, then its inputs. */
+enum { PIXELS = TP_OUTPUT_COUNT, DISPARITY, STORED_SPECTRA, BUFFER_COUNT };
+
+typedef struct trial {
+    tp_context *ctx;
+    const bench_scene *scene;
+    const bench_reference *reference;
+    recipe recipe;
+    buffer buffers[BUFFER_COUNT];
+    tp_image views[TP_MAX_CAMERAS];
+    tp_job job;
+} trial;
+
+/* A copy of `content`, or NaN throughout if that is NULL. */
+static tp_status create_buffer(trial *run, int index, size_t count, const float *content,
+                               tp_error *error)
+{
+    void *memory = NULL;
+    const tp_status status =
+        tp_buffer_create(run->ctx, run->recipe.memory, count * sizeof(float), &memory, error);
+    if (status != TP_OK) {
+        return status;
+    }
+    run->buffers[index] = (buffer){memory, count};
+    return content ? tp_copy(run->ctx, memory, content, count * sizeof(float), error)
+                   : bench_poison(run->ctx, memory, count, error);
+}
+
+static void destroy_buffer(trial *run, int index)
+{
+    tp_buffer_destroy(run->ctx, run->buffers[index].floats);
+    run->buffers[index] = (buffer){0};
+}
+
+/* Replaces the job's images with their spectra. */
+static tp_status store_spectra(trial *run, tp_error *error)
+{
+    tp_job convert = run->job;
+    tp_status status = create_buffer(
+        run, STORED_SPECTRA, tp_output_floats(run->ctx, &convert, TP_OUTPUT_SPECTRA), NULL, error);
+    convert.outputs[TP_OUTPUT_SPECTRA] = run->buffers[STORED_SPECTRA].floats;
+    status = status ? status : tp_process(run->ctx, &convert, error);
+    status = status ? status : tp_wait(run->ctx, error);
+    destroy_buffer(run, PIXELS);
+    run->job.views = NULL;
+    run->job.spectra = run->buffers[STORED_SPECTRA].floats;
+    return status;
+}
+
+static tp_status prepare_job(trial *run, tp_error *error)
+{
+    const bench_scene *scene = run->scene;
+    tp_status status = create_buffer(run, PIXELS, scene->rig.camera_count * scene->view_floats,
+                                     scene->pixels, error);
+    if (status == TP_OK) {
+        bench_scene_views(scene, run->buffers[PIXELS].floats, run->views);
+        status = create_buffer(run, DISPARITY, scene->tile_count, scene->tile_disparity_px, error);
+    }
+    run->job = (tp_job){.views = run->views,
+                        .settings = &run->reference->settings,
+                        .tile_disparity_px = run->buffers[DISPARITY].floats};
+    if (status == TP_OK && run->recipe.from_spectra) {
+        status = store_spectra(run, error);
+    }
+    for (tp_output output = 0; status == TP_OK && output < TP_OUTPUT_COUNT; output++) {
+        if (run->recipe.outputs & 1 << output) {
+            status = create_buffer(run, output, tp_output_floats(run->ctx, &run->job, output), NULL,
+                                   error);
+            run->job.outputs[output] = run->buffers[output].floats;
+        }
+    }
+    return status;
+}
+
+static tp_status process(tp_context *ctx, const void *job, tp_error *error)
+{
+    return tp_process(ctx, job, error);
+}
+
+/* A GPU's pinned buffers are the host's memory, and the context counts its own copies of them. */
+static size_t backend_bytes(const trial *run)
+{
+    size_t bytes = tp_context_bytes(run->ctx);
+    if (run->recipe.memory == TP_MEMORY_DEVICE || tp_context_backend(run->ctx) == TP_BACKEND_CPU) {
+        for (int i = 0; i < BUFFER_COUNT; i++) {
+            bytes += run->buffers[i].count * sizeof(float);
+        }
+    }
+    return bytes;
+}
+
+static tp_status check_output(const trial *run, tp_output output, bench_result *result,
+                              tp_error *error)
+{
+    const buffer *written = &run->buffers[output];
+    if (run->recipe.memory == TP_MEMORY_PINNED || tp_context_backend(run->ctx) == TP_BACKEND_CPU) {
+        return bench_check_output(run->scene, run->reference, output, written->floats, result,
+                                  error);
+    }
+    const size_t bytes = written->count * sizeof(float);
+    float *copy = malloc(bytes);
+    if (!copy) {
+        return tp_fail(error, TP_ERR_MEMORY, "out of memory for %zu bytes of results", bytes);
+    }
+    tp_status status = tp_copy(run->ctx, copy, written->floats, bytes, error);
+    status = status ? status
+                    : bench_check_output(run->scene, run->reference, output, copy, result, error);
+    free(copy);
+    return status;
+}
+
+static tp_status run_case(trial *run, int repeats, bench_result *result, tp_error *error)
+{
+    tp_status status = prepare_job(run, error);
+    status = status ? status : bench_time(run->ctx, repeats, process, &run->job, result, error);
+    result->memory_bytes = backend_bytes(run);
+    for (tp_output output = 0; status == TP_OK && output < TP_OUTPUT_COUNT; output++) {
+        if (run->buffers[output].count) {
+            status = check_output(run, output, result, error);
+        }
+    }
+    for (int i = 0; i < BUFFER_COUNT; i++) {
+        destroy_buffer(run, i);
+    }
+    return status ? tp_fail(error, status, "%s: %s", result->name, error->message) : TP_OK;
+}
+
+static tp_status run_stages(const bench_workload *workload, const bench_options *options,
+                            bench_result *results, tp_error *error)
+{
+    bench_scene scene = {0};
+    bench_reference reference = {0};
+    tp_context *ctx = NULL;
+    /* In this order the kernels are never in memory more than twice. */
+    tp_status status = bench_scene_render(workload->name, options->scale, &scene, error);
+    status = status ? status : bench_reference_compute(&scene, &reference, error);
+    status = status ? status : tp_context_create(&scene.rig, &options->backend, &ctx, error);
+    bench_scene_free_kernels(&scene);
+    for (int i = 0; status == TP_OK && i < CASE_COUNT; i++) {
+        if (results[i].wanted) {
+            trial run = {
+                .ctx = ctx, .scene = &scene, .reference = &reference, .recipe = recipes[i]};
+            status = run_case(&run, options->repeats, &results[i], error);
+        }
+    }
+    tp_context_destroy(ctx);
+    bench_reference_free(&reference);
+    bench_scene_free(&scene);
+    return status;
+}
+
+/* Elphel's tile_processor_gpu of November 2022, on an NVIDIA H100 80GB HBM3 with CUDA 13.0. */
+static const double quad_peer_ms[CASE_COUNT] = {
+    [ALL] = 14.5,           [CORRELATE] = 4.40,       [STAGE_CONVERT] = 2.08,
+    [STAGE_INVERSE] = 1.26, [STAGE_CORRELATE] = 2.32, [STAGE_TEXTURE] = 8.84,
+};
+static const double ring16_peer_ms[CASE_COUNT] = {
+    [ALL] = 9.6,
+    [CORRELATE] = 1.91,
+    [STAGE_CONVERT] = 0.33,
+    [STAGE_INVERSE] = 0.40,
+    [STAGE_CORRELATE] = 1.58,
+    [STAGE_TEXTURE] = 7.27,
+};
+
+const bench_workload bench_quad = {"quad", CASE_COUNT, case_names, quad_peer_ms, run_stages};
+const bench_workload bench_ring16 = {"ring16", CASE_COUNT, case_names, ring16_peer_ms, run_stages};
