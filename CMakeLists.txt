@@ -17,16 +17,12 @@ add_library(tileproc::tileproc ALIAS tileproc)
 set_target_properties(tileproc PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_libraries(tileproc PRIVATE OpenMP::OpenMP_C m)
-if(EXISTS ${PROJECT_SOURCE_DIR}/kernels/CMakeLists.txt)
-    add_subdirectory(kernels)
-endif()
+add_subdirectory(kernels)
 add_subdirectory(tileproc)
 add_subdirectory(io)
 
 if(TILEPROC_CLI OR TILEPROC_TESTS)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/scenes/CMakeLists.txt)
-        add_subdirectory(scenes)
-    endif()
+    add_subdirectory(scenes)
     add_subdirectory(app)
 endif()
 
