@@ -56,8 +56,8 @@ static void apply_window(const tp_cpu_tables *tables, tp_placement at, tp_span r
     float window_y[16];
     for (int i = 0; i < TP_ROW_VECTORS; i++) {
         const tp_vf index = tp_load(tables->index + i * TP_LANES);
-        window_x[i] = gain * tp_window(index + at.shift_x);
-        tp_store(window_y + i * TP_LANES, tp_window(index + at.shift_y));
+        window_x[i] = gain * tp_window(index, at.shift_x);
+        tp_store(window_y + i * TP_LANES, tp_window(index, at.shift_y));
     }
     for (int y = rows.first; y < 16; y += rows.step) {
         for (int i = 0; i < TP_ROW_VECTORS; i++) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "kernels/cuda/launch.h"
+#include "kernels/math/texture.h"
 
 typedef struct cuda_device {
     tp_device base;
@@ -97,7 +98,18 @@ static const char *copy(tp_device *device, void *to, const void *from, tp_rows r
 
 static const char *run_pass(tp_device *device, const tp_pass *pass)
 {
-    return fault_of(tp_launch_pass(&select_device(device)->gpu, pass));
+    const tp_gpu *gpu = &select_device(device)->gpu;
+    if (!pass->images && !tp_wants_fusion(pass)) {
+        return fault_of(tp_launch_pairs(gpu, pass));
+    }
+    if (tp_pixels_fit(gpu, pass)) {
+        return fault_of(tp_launch_pixels(gpu, pass));
+    }
+    /* Many colour cameras on a small GPU: each kernel converts for itself. */
+    tp_pass pixels = *pass;
+    pixels.spectra = pixels.correlation = pixels.cross_spectra = NULL;
+    CHECK(tp_launch_pairs(gpu, pass));
+    return fault_of(tp_launch_pixels(gpu, &pixels));
 }
 
 static const char *run_surfaces(tp_device *device, const tp_pass *pass)

@@ -1,9 +1,9 @@
-// Correlate: the warps share their spectra, and each takes some of the pairs.
+// Correlate: a warp turns the spectra of a pair of cameras into a cross-spectrum, surface or match.
 #pragma once
 
 #include "kernels/cuda/stored.cuh"
+#include "kernels/cuda/wants.cuh"
 #include "kernels/math/basis.h"
-#include "kernels/math/correlation.h"
 
 // One correlated plane of one camera, in shared memory.
 struct SharedBins {
@@ -27,10 +27,10 @@ struct SharedBins {
 
 // `planes` is [plane][camera].
 template <int Colours>
-TP_INLINE void share_spectra(const tp_pass &pass, const tp_filters &filters, const Bins *z,
-                             const Bins &luma, int camera, SharedBins *planes)
+TP_INLINE void share_spectra(const tp_pass &pass, Wants wants, const tp_filters &filters,
+                             const Bins *z, const Bins &luma, int camera, SharedBins *planes)
 {
-    if (Colours == 1 || pass.correlated_planes == 1) {
+    if (Colours == 1 || !wants(Wants::colours_apart)) {
         planes[camera].store(filtered(luma, gains_of(filters.correlation[0])));
     } else {
         TP_UNROLL
@@ -42,14 +42,14 @@ TP_INLINE void share_spectra(const tp_pass &pass, const tp_filters &filters, con
 }
 
 template <int Colours>
-TP_INLINE Bins cross_spectrum(const tp_pass &pass, const SharedBins *planes, int pair)
+TP_INLINE Bins cross_spectrum(const tp_pass &pass, Wants wants, const SharedBins *planes, int pair)
 {
     const SharedBins *first = planes + pass.pairs[pair] % 16;
     const SharedBins *second = planes + pass.pairs[pair] / 16;
     Bins cross = {{tp_zero_bin(), tp_zero_bin()}};
     TP_UNROLL
     for (int k = 0; k < Colours; k++) {
-        if (k == 0 || pass.correlated_planes > 1) {
+        if (k == 0 || wants(Wants::colours_apart)) {
             const int plane = k * pass.cameras;
             cross = {{tp_add_cross(cross.at[0], first[plane].load(0), second[plane].load(0)),
                       tp_add_cross(cross.at[1], first[plane].load(1), second[plane].load(1))}};
@@ -58,52 +58,97 @@ TP_INLINE Bins cross_spectrum(const tp_pass &pass, const SharedBins *planes, int
     return cross;
 }
 
-TP_INLINE void write_surface(const tp_pass &pass, const Matrix &basis, float2 low_pass,
-                             const Bins &cross, size_t surface)
+// A surface is packed in shared memory first, so that it leaves in whole sectors.
+struct SharedSurface {
+    float at[TP_TILE_SIZE];
+};
+
+class SurfaceWriter
 {
-    const Fragment values =
-        synthesise(basis, {{tp_whiten(cross.at[0], pass.fat_zero_squared, low_pass.x),
-                            tp_whiten(cross.at[1], pass.fat_zero_squared, low_pass.y)}});
-    const int side = 2 * pass.radius + 1;
-    float *to = pass.correlation + surface * side * side + (lane_g() * side + 2 * lane_t());
-    TP_UNROLL
-    for (int i = 0; i < 8; i++) {
-        const int down = i / 2 % 2 * 8, across = i / 4 * 8 + i % 2;
-        if (lane_g() + down < side && 2 * lane_t() + across < side) {
-            to[down * side + across] = values.v[i];
+public:
+    TP_INLINE SurfaceWriter(const tp_pass &pass, const tp_cuda_tables &tables, float2 low_pass,
+                            SharedSurface &packed)
+        : side_(2 * pass.radius + 1), basis_(tables.surface[pass.radius - 1][lane_index()]),
+          low_pass_(low_pass), fat_zero_squared_(pass.fat_zero_squared), packed_(packed)
+    {
+    }
+
+    TP_INLINE int area() const
+    {
+        return side_ * side_;
+    }
+
+    TP_INLINE void write(const Bins &cross, float *surface) const
+    {
+        const Fragment values =
+            synthesise(basis_, {{tp_whiten(cross.at[0], fat_zero_squared_, low_pass_.x),
+                                 tp_whiten(cross.at[1], fat_zero_squared_, low_pass_.y)}});
+        __syncwarp();
+        TP_UNROLL
+        for (int i = 0; i < 8; i++) {
+            // Rows beyond the radius land after the surface, where they do no harm.
+            const int y = lane_g() + i / 2 % 2 * 8, across = i / 4 * 8 + i % 2;
+            if (2 * lane_t() < side_ - across) {
+                packed_.at[y * side_ + 2 * lane_t() + across] = values.v[i];
+            }
         }
+        __syncwarp();
+        surface += lane_index();
+        const int left = area() - lane_index();
+        copy<0, 3>(surface, left); // enough for radius 4
+        if (area() > 3 * 32) {
+            copy<3, 8>(surface, left);
+        }
+    }
+
+private:
+    template <int First, int End>
+    TP_INLINE void copy(float *to, int left) const
+    {
+        TP_UNROLL
+        for (int i = 32 * First; i < 32 * End; i += 32) {
+            const float value = packed_.at[i + lane_index()];
+            if (i < left) {
+                to[i] = value;
+            }
+        }
+    }
+
+    int side_;
+    Matrix basis_;
+    float2 low_pass_;
+    float fat_zero_squared_;
+    SharedSurface &packed_;
+};
+
+// Takes every `stride`-th pair from `first`.
+template <int Colours>
+TP_INLINE void correlate_pairs(const tp_pass &pass, Wants wants, const SurfaceWriter &writer,
+                               const SharedBins *planes, int tile, int first, int stride)
+{
+    const size_t first_of_tile = static_cast<size_t>(tile) * pass.pair_count;
+    size_t surface_at = (first_of_tile + first) * writer.area();
+#pragma unroll 1
+    for (int pair = first; pair < pass.pair_count; pair += stride) {
+        const Bins cross = cross_spectrum<Colours>(pass, wants, planes, pair);
+        if (wants(Wants::cross_spectra)) {
+            export_bins(pass.cross_spectra + (first_of_tile + pair) * TP_TILE_SIZE, cross);
+        }
+        if (wants(Wants::correlation)) {
+            writer.write(cross, pass.correlation + surface_at);
+        }
+        surface_at += static_cast<size_t>(stride * writer.area());
     }
 }
 
 template <int Colours>
-TP_INLINE void correlate_pairs(const tp_pass &pass, const tp_cuda_tables &tables,
-                               const tp_filters &filters, const SharedBins *planes, int first_pair,
-                               int tile)
+TP_INLINE void match_pairs(const tp_pass &pass, Wants wants, float2 low_pass,
+                           const SharedBins *planes, size_t tile)
 {
-    const Matrix basis = tables.surface[pass.radius - 1][lane_index()];
-    const float2 low_pass = gains_of(filters.surface);
-    for (int pair = first_pair; pair < pass.pair_count; pair += pass.cameras) {
-        const size_t surface = static_cast<size_t>(tile) * pass.pair_count + pair;
-        const Bins cross = cross_spectrum<Colours>(pass, planes, pair);
-        if (pass.cross_spectra) {
-            export_bins(pass.cross_spectra + surface * TP_TILE_SIZE, cross);
-        }
-        if (pass.correlation) {
-            write_surface(pass, basis, low_pass, cross, surface);
-        }
-    }
-}
-
-// Sums this warp's pairs into `sums`.
-template <int Colours>
-TP_INLINE void match_pairs(const tp_pass &pass, const tp_filters &filters, const SharedBins *planes,
-                           int first_pair, float *sums)
-{
-    const float2 low_pass = gains_of(filters.surface);
     const float frequency_y = tp_frequency(static_cast<float>(lane_g()));
     float match[TP_MATCH_SIZE] = {};
-    for (int pair = first_pair; pair < pass.pair_count; pair += pass.cameras) {
-        const Bins cross = cross_spectrum<Colours>(pass, planes, pair);
+    for (int pair = 0; pair < pass.pair_count; pair++) {
+        const Bins cross = cross_spectrum<Colours>(pass, wants, planes, pair);
         TP_UNROLL
         for (int e = 0; e < 2; e++) {
             tp_add_to_match(&pass, pair, cross.at[e],
@@ -118,7 +163,7 @@ TP_INLINE void match_pairs(const tp_pass &pass, const tp_filters &filters, const
             match[i] += __shfl_xor_sync(all_lanes, match[i], distance);
         }
         if (lane_index() == 0) {
-            sums[i] = match[i];
+            pass.matches[tile * TP_MATCH_SIZE + i] = match[i];
         }
     }
 }

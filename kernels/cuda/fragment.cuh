@@ -32,6 +32,7 @@ constexpr unsigned all_lanes = 0xffffffffU;
 
 TP_INLINE int lane_index()
 {
+    __builtin_assume(threadIdx.x < 32);
     return static_cast<int>(threadIdx.x);
 }
 
@@ -93,7 +94,7 @@ struct Split {
     unsigned high[2], low[2];
 };
 
-TP_INLINE Split split(const float *values)
+TP_INLINE Split split(const float (&values)[4])
 {
     Split parts;
     parts.high[0] = pack(values[0], values[1]);
@@ -111,22 +112,38 @@ TP_INLINE Split split(const float *values)
 // sum (16x8) += one column half of m, times the transpose of the 8x8 block in one pair of x.
 TP_INLINE void add_half_product(float *sum, const Matrix &m, int half, const Split &x, int pair)
 {
-    multiply_add(sum, m.high[half], x.low[pair]);
-    multiply_add(sum, m.low[half], x.high[pair]);
     multiply_add(sum, m.high[half], x.high[pair]);
+    multiply_add(sum, m.low[half], x.high[pair]);
+    multiply_add(sum, m.high[half], x.low[pair]);
 }
 
-// start + m x^T. Applied twice it gives m x m^T, with no transpose to make.
-TP_INLINE Fragment transposed_product(const Matrix &m, const Fragment &x, float start = 0.0f)
+// m x^T. Applied twice it gives m x m^T, with no transpose to make. The two forms differ
+// only in speed: this one suits values that the compiler is free to place in any registers.
+TP_INLINE Fragment transposed_product(const Matrix &m, const Fragment &x)
 {
-    const Split left = split(x.v), right = split(x.v + 4);
+    Fragment product = {};
+    TP_UNROLL
+    for (int r = 0; r < 4; r += 2) {
+        const Split parts = split({x.v[r], x.v[r + 1], x.v[r + 4], x.v[r + 5]});
+        multiply_add(product.v + 2 * r, m.high, parts.high[0], parts.high[1]);
+        multiply_add(product.v + 2 * r, m.low, parts.high[0], parts.high[1]);
+        multiply_add(product.v + 2 * r, m.high, parts.low[0], parts.low[1]);
+    }
+    return product;
+}
+
+// start + m x^T, for values that lie where another product left them.
+TP_INLINE Fragment chained_product(const Matrix &m, const Fragment &x, float start)
+{
+    const Split left = split({x.v[0], x.v[1], x.v[2], x.v[3]});
+    const Split right = split({x.v[4], x.v[5], x.v[6], x.v[7]});
     Fragment product = {{start, start, start, start, start, start, start, start}};
     TP_UNROLL
     for (int r = 0; r < 2; r++) {
         float *sum = r == 0 ? product.v : product.v + 4;
-        multiply_add(sum, m.high, left.low[r], right.low[r]);
-        multiply_add(sum, m.low, left.high[r], right.high[r]);
         multiply_add(sum, m.high, left.high[r], right.high[r]);
+        multiply_add(sum, m.low, left.high[r], right.high[r]);
+        multiply_add(sum, m.high, left.low[r], right.low[r]);
     }
     return product;
 }
@@ -142,7 +159,7 @@ TP_INLINE Fragment synthesise(const Matrix &m, const Bins &z, float start = 0.0f
 {
     const tp_quadrants a = tp_doubled_quadrants(z.at[0]), b = tp_doubled_quadrants(z.at[1]);
     const Fragment quadrants = {{a.cc, b.cc, a.cs, b.cs, a.sc, b.sc, a.ss, b.ss}};
-    return transposed_product(m, transposed_product(m, quadrants), start);
+    return chained_product(m, transposed_product(m, quadrants), start);
 }
 
 // This lane's two gains of a filter.

@@ -11,50 +11,89 @@ TP_INLINE SharedPlane &texture_plane(CameraPlanes<Colours> *planes, int cameras,
     return planes[channel % cameras].at[1 + channel / cameras];
 }
 
-template <int Colours>
-TP_INLINE void read_witnesses(const tp_pass &pass, int cameras, CameraPlanes<Colours> *planes,
-                              const int2 *corners, int index, tp_witnesses &pixel)
+// `Count` neighbouring floats of a plane.
+template <int Count>
+struct alignas(Count * sizeof(float)) Floats {
+    float at[Count];
+
+    TP_INLINE static Floats &in(SharedPlane &plane, int index)
+    {
+        return reinterpret_cast<Floats &>(plane[index]);
+    }
+};
+
+// Fuses `Count` pixels at once. `corners` has each camera's first pixel if some camera misses part
+// of the tile, and is null otherwise.
+template <int Colours, int Count>
+TP_INLINE void fuse_pixels(const tp_pass &pass, int cameras, CameraPlanes<Colours> *planes,
+                           const int2 *corners, int index)
 {
+    using Some = Floats<Count>;
+    tp_witnesses pixels[Count];
     TP_FOR_CAMERAS (c, cameras) {
-        if constexpr (Colours == 1) {
-            pixel.signature[c][0] = tp_mono_signature(&pass.fusion, planes[c].at[0][index]);
-        } else {
+        TP_UNROLL
+        for (int k = 0; k < Colours; k++) {
+            const Some values = Some::in(planes[c].at[Colours == 1 ? 0 : Colours + k], index);
             TP_UNROLL
-            for (int k = 0; k < Colours; k++) {
-                pixel.signature[c][k] = planes[c].at[Colours + k][index];
+            for (int i = 0; i < Count; i++) {
+                pixels[i].signature[c][k] =
+                    Colours == 1 ? tp_mono_signature(&pass.fusion, values.at[i]) : values.at[i];
             }
         }
     }
-    if (pixel.partly_seen) {
-        const int2 at = SharedPlane::position_of(index);
-        TP_FOR_CAMERAS (c, cameras) {
-            pixel.visibility[c] = tp_visibility(&pass, static_cast<float>(corners[c].x + at.x),
-                                                static_cast<float>(corners[c].y + at.y));
+
+    float share[Count][TP_CAMERA_LIMIT];
+    Some texture[Colours + 1] = {};
+    TP_UNROLL
+    for (int i = 0; i < Count; i++) {
+        pixels[i].partly_seen = corners != nullptr;
+        if (corners) {
+            const int2 at = SharedPlane::position_of(index + i);
+            TP_FOR_CAMERAS (c, cameras) {
+                pixels[i].visibility[c] =
+                    tp_visibility(&pass, static_cast<float>(corners[c].x + at.x),
+                                  static_cast<float>(corners[c].y + at.y));
+            }
         }
+        texture[Colours].at[i] =
+            tp_weigh_cameras(&pass.fusion, &pixels[i], cameras, Colours, share[i]);
+    }
+
+    TP_FOR_CAMERAS (c, cameras) {
+        Some shares;
+        TP_UNROLL
+        for (int k = 0; k < Colours; k++) {
+            const Some values = Some::in(planes[c].at[k], index);
+            TP_UNROLL
+            for (int i = 0; i < Count; i++) {
+                shares.at[i] = share[i][c];
+                texture[k].at[i] += share[i][c] * values.at[i];
+            }
+        }
+        Some::in(planes[c].at[0], index) = shares;
+    }
+    TP_UNROLL
+    for (int k = 0; k <= Colours; k++) {
+        Some::in(texture_plane(planes, cameras, k), index) = texture[k];
     }
 }
 
-// `corners` has each camera's first pixel.
-template <int Colours>
-TP_INLINE void fuse(const tp_pass &pass, int cameras, CameraPlanes<Colours> *planes,
-                    const int2 *corners, bool partly_seen, int thread)
+// `Cameras` is 0 where the count is not known at compile time.
+template <int Colours, int Cameras>
+TP_INLINE void fuse(const tp_pass &pass, CameraPlanes<Colours> *planes, const int2 *corners,
+                    int thread)
 {
-    for (int index = thread; index < TP_TILE_SIZE; index += 32 * cameras) {
-        tp_witnesses pixel;
-        pixel.partly_seen = partly_seen;
-        read_witnesses(pass, cameras, planes, corners, index, pixel);
-        float share[TP_CAMERA_LIMIT], texture[Colours + 1] = {};
-        texture[Colours] = tp_weigh_cameras(&pass.fusion, &pixel, cameras, Colours, share);
-        TP_FOR_CAMERAS (c, cameras) {
-            TP_UNROLL
-            for (int k = 0; k < Colours; k++) {
-                texture[k] += share[c] * planes[c].at[k][index];
-            }
-            planes[c].at[0][index] = share[c];
+    const int cameras = Cameras > 0 ? Cameras : pass.cameras;
+    if (Cameras > 0 && !corners) {
+        constexpr int count = Cameras <= 4 ? 2 : 1;
+#pragma unroll 1
+        for (int index = count * thread; index < TP_TILE_SIZE; index += count * 32 * cameras) {
+            fuse_pixels<Colours, count>(pass, cameras, planes, nullptr, index);
         }
-        TP_UNROLL
-        for (int k = 0; k <= Colours; k++) {
-            texture_plane(planes, cameras, k)[index] = texture[k];
+    } else {
+#pragma unroll 1
+        for (int index = thread; index < TP_TILE_SIZE; index += 32 * cameras) {
+            fuse_pixels<Colours, 1>(pass, cameras, planes, corners, index);
         }
     }
 }

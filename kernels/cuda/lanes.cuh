@@ -62,5 +62,10 @@ TP_INLINE float tp_cos(float x)
 
 TP_INLINE float tp_with_low_bits(float x, int bits)
 {
-    return __int_as_float((__float_as_int(x) & ~15) | bits);
+    // (x & mask) | bits, which the compiler would make two instructions.
+    int result;
+    asm("lop3.b32 %0, %1, %2, %3, 0xea;"
+        : "=r"(result)
+        : "r"(__float_as_int(x)), "r"(~15), "r"(bits));
+    return __int_as_float(result);
 }

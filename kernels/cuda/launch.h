@@ -22,7 +22,13 @@ typedef struct tp_gpu {
 /* Allocates and fills gpu->tables; fails if this build has no code for the device. */
 cudaError_t tp_launch_tables(tp_gpu *gpu);
 
-cudaError_t tp_launch_pass(const tp_gpu *gpu, const tp_pass *pass);
+/* For a pass that makes neither images nor texture. */
+cudaError_t tp_launch_pairs(const tp_gpu *gpu, const tp_pass *pass);
+
+/* For the others. One that does not correlate always fits in shared memory. */
+bool tp_pixels_fit(const tp_gpu *gpu, const tp_pass *pass);
+cudaError_t tp_launch_pixels(const tp_gpu *gpu, const tp_pass *pass);
+
 cudaError_t tp_launch_surfaces(const tp_gpu *gpu, const tp_pass *pass);
 
 #ifdef __cplusplus

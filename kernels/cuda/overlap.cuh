@@ -1,94 +1,105 @@
-// Overlap-add. A block walks along a row of tiles and carries each tile's right half to the next.
-// Even rows are stored and odd rows added in a second launch, so every sum has one order.
+// Overlap-add. A block walks down a column of tiles and carries each tile's lower half to the next.
+// Even columns are stored and odd ones added in a second launch, so every sum has one order.
+// Neighbouring blocks write neighbouring pixels at about the same time, so that cache lines fill
+// before they are evicted; walking along rows sends each line to memory several times.
 #pragma once
 
 #include "kernels/cuda/invert.cuh"
-#include "kernels/cuda/stored.cuh"
 
-// A warp's view of the frame: each lane has four pixels of one row of the tile's left half.
+// A warp's view of the frame: each lane has four pixels of one row of the tile's upper half.
 class OverlapAdder
 {
 public:
-    TP_INLINE OverlapAdder(const tp_pass &pass, int tile_y)
+    TP_INLINE OverlapAdder(const tp_pass &pass, Wants wants, int tile_x)
+        : x_(8 * tile_x - 4 + 4 * lane_t())
     {
-        const int row = lane_index() / 2, y = 8 * tile_y - 4 + row;
-        row_start_ = y >= 0 && y < pass.height ? y * pass.width : -1;
-        adds_ = tile_y % 2 == 1 && !tp_is_unshared(row, tile_y, pass.tiles_y);
-        along_y_ =
-            tp_is_unshared(row, tile_y, pass.tiles_y) ? 1.0f : tp_blend(static_cast<float>(row));
+        const bool is_unshared = tp_is_unshared(4 * lane_t(), tile_x, pass.tiles_x);
+        const int count = x_ < 0 ? 0 : max(min(pass.width - x_, 4), 0);
+        mode_ = count | (tile_x % 2 == 1 && !is_unshared ? adds : 0) |
+                (count == 4 && wants(Wants::aligned_rows) ? as_vector : 0);
         TP_UNROLL
         for (int i = 0; i < 4; i++) {
-            rising_[i] = along_y_ * tp_blend(static_cast<float>(first_column() + i));
+            along_x_[i] = is_unshared ? 1.0f : tp_blend(static_cast<float>(4 * lane_t() + i));
         }
     }
 
-    // A tile that is not `present` adds nothing; one that `repeats` only starts the carry.
-    TP_INLINE void move_to(const tp_pass &pass, int tile_x, bool present, bool repeats)
+    struct Row {
+        int at, mode;
+        float upper, lower;
+    };
+
+    // A tile that `repeats` only starts the carry.
+    TP_INLINE Row row(const tp_pass &pass, int tile_y, bool repeats) const
     {
-        const int x = 8 * tile_x - 4 + first_column();
-        at_ = row_start_ + x;
-        count_ = repeats || row_start_ < 0 || x < 0 ? 0 : min(pass.width - x, 4);
-        present_ = present;
-        TP_UNROLL
-        for (int i = 0; i < 4; i++) {
-            left_[i] = tp_is_unshared(0, tile_x, pass.tiles_x) ? along_y_ : rising_[i];
-            right_[i] = tp_is_unshared(8, tile_x, pass.tiles_x) ? along_y_ : along_y_ - rising_[i];
-        }
+        const int y = 8 * tile_y - 4 + lane_g();
+        const float rising = tp_blend(static_cast<float>(lane_g()));
+        return {y * pass.width + x_, repeats || y < 0 || y >= pass.height ? 0 : mode_,
+                tp_is_unshared(0, tile_y, pass.tiles_y) ? 1.0f : rising,
+                tp_is_unshared(8, tile_y, pass.tiles_y) ? 1.0f : 1.0f - rising};
     }
 
-    TP_INLINE void add(const SharedPlane &plane, float4 &carry, float *frame) const
+    // Adds `Count` planes to as many consecutive planes of the frame.
+    template <int Count>
+    TP_INLINE void add(const tp_pass &pass, const Row &row, SharedPlane *planes, float4 *carries,
+                       float *frames, int first_frame) const
     {
-        float4 left = {}, right = {};
-        if (present_) {
-            left = plane.quads[SharedPlane::index_of(lane_index() / 2, lane_index() % 2)];
-            right = plane.quads[SharedPlane::index_of(lane_index() / 2, lane_index() % 2 + 2)];
+        float4 sums[Count];
+        TP_UNROLL
+        for (int k = 0; k < Count; k++) {
+            const float4 upper = planes[k].row(lane_g()), lower = planes[k].row(lane_g() + 8);
+            const float4 carry = carries[k];
+            sums[k] = {(carry.x + upper.x * row.upper) * along_x_[0],
+                       (carry.y + upper.y * row.upper) * along_x_[1],
+                       (carry.z + upper.z * row.upper) * along_x_[2],
+                       (carry.w + upper.w * row.upper) * along_x_[3]};
+            carries[k] = {lower.x * row.lower, lower.y * row.lower, lower.z * row.lower,
+                          lower.w * row.lower};
         }
-        const float4 sum = {carry.x + left.x * left_[0], carry.y + left.y * left_[1],
-                            carry.z + left.z * left_[2], carry.w + left.w * left_[3]};
-        carry = {right.x * right_[0], right.y * right_[1], right.z * right_[2],
-                 right.w * right_[3]};
-        float *to = frame + at_;
-        if (count_ == 4 && is_aligned(to, 4)) {
-            write_aligned(to, sum);
-        } else if (count_ > 0) {
-            write_some(to, sum, count_, adds_);
+        const ptrdiff_t size = pass.width * pass.height;
+        float *to = frames + (first_frame * size + row.at);
+        if (row.mode & as_vector) {
+            TP_UNROLL
+            for (int k = 0; k < Count; k++) {
+                write_vector(to + k * size, sums[k], row.mode);
+            }
+        } else if (row.mode & count_bits) {
+            TP_UNROLL
+            for (int k = 0; k < Count; k++) {
+                write_floats(to + k * size, sums[k], row.mode);
+            }
         }
     }
 
 private:
-    TP_INLINE static int first_column()
-    {
-        return 4 * (lane_index() % 2);
-    }
+    enum Mode { count_bits = 7, adds = 8, as_vector = 16 };
 
-    TP_INLINE void write_aligned(float *to, float4 sum) const
+    TP_INLINE static void write_vector(float *to, float4 sum, int mode)
     {
-        if (!adds_) {
+        if (!(mode & adds)) {
             *reinterpret_cast<float4 *>(to) = sum;
-            return;
-        }
-#if __CUDA_ARCH__ >= 900
-        atomicAdd(reinterpret_cast<float4 *>(to), sum);
+        } else {
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
+            atomicAdd(reinterpret_cast<float4 *>(to), sum);
 #else
-        write_some(to, sum, 4, true);
+            write_floats(to, sum, mode);
 #endif
+        }
     }
 
     // Nothing else writes these pixels; an atomic add just spares the wait for a load.
-    TP_INLINE static void write_some(float *to, float4 sum, int count, bool adds)
+    TP_INLINE static void write_floats(float *to, float4 sum, int mode)
     {
         const float values[4] = {sum.x, sum.y, sum.z, sum.w};
         TP_UNROLL
         for (int i = 0; i < 4; i++) {
-            if (i < count && adds) {
+            if (i < (mode & count_bits) && (mode & adds)) {
                 atomicAdd(to + i, values[i]);
-            } else if (i < count) {
+            } else if (i < (mode & count_bits)) {
                 to[i] = values[i];
             }
         }
     }
 
-    int row_start_, at_ = 0, count_ = 0;
-    bool adds_, present_ = false;
-    float along_y_, rising_[4], left_[4] = {}, right_[4] = {};
+    int x_, mode_;
+    float along_x_[4];
 };

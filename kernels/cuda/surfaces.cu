@@ -9,11 +9,13 @@ constexpr int warps = 8;
 
 __global__ void surfaces_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables)
 {
-    const size_t surface = blockIdx.x * warps + warp_index();
+    __shared__ SharedSurface packed[warps];
+    const int warp = warp_index();
+    const size_t surface = blockIdx.x * warps + warp;
     if (surface < static_cast<size_t>(pass.tile_count)) {
-        write_surface(pass, tables->surface[pass.radius - 1][lane_index()],
-                      gains_of(pass.filters->surface),
-                      import_bins(pass.stored_spectra + surface * TP_TILE_SIZE), surface);
+        const SurfaceWriter writer(pass, *tables, gains_of(pass.filters->surface), packed[warp]);
+        writer.write(import_bins(pass.stored_spectra + surface * TP_TILE_SIZE),
+                     pass.correlation + surface * writer.area());
     }
 }
 

@@ -35,16 +35,17 @@ TP_INLINE tp_vf tp_frequency(tp_vf k)
     return (k + 0.5f) * (float)(TP_PI / 8);
 }
 
-/* The analysis window at a pixel's index, which a tile's shift makes fractional. */
-TP_INLINE tp_vf tp_window(tp_vf pixel)
+/* The analysis window, which moves with the tile's fractional shift. */
+TP_INLINE tp_vf tp_window(tp_vf pixel, float shift_px)
 {
-    return tp_sin((pixel + 0.5f) * (float)(TP_PI / 16));
+    const float per_pixel = (float)(TP_PI / 16);
+    return tp_sin(shift_px * per_pixel + (pixel * per_pixel + 0.5f * per_pixel));
 }
 
 /* A pixel's weight along one axis when tiles are added up; overlapping weights sum to 1. */
 TP_INLINE tp_vf tp_blend(tp_vf pixel)
 {
-    const tp_vf window = tp_window(pixel);
+    const tp_vf window = tp_window(pixel, 0.0f);
     return window * window;
 }
 

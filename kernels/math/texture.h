@@ -139,10 +139,10 @@ TP_INLINE tp_vf tp_weigh_cameras(const tp_fusion *fusion, const tp_witnesses *pi
 
     /* Dust: the further the worst camera falls below the rest, the more weight it hands them. */
     tp_vf worst_gain = tp_reciprocal(total), rest_gain = worst_gain;
-    if (fusion->remove_dust && cameras > 1) {
+    if (cameras > 1) {
         const float others = (float)(cameras - 1);
         const tp_vf worst_to_rest = worst * tp_reciprocal(total - worst);
-        const tp_vf ratio = others * worst_to_rest;
+        const tp_vf ratio = fusion->remove_dust ? others * worst_to_rest : tp_splat(1.0f);
         worst_gain *= ratio;
         rest_gain *= 1.0f + worst_to_rest * (1.0f - ratio);
     }

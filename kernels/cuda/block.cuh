@@ -1,0 +1,40 @@
+// What the two fused kernels have in common: filters in shared memory, and sizing their launches.
+#pragma once
+
+#include "kernels/cuda/fragment.cuh"
+#include "kernels/cuda/launch.h"
+
+static_assert(sizeof(tp_pass) + 64 <= 4096, "a pass fits in a kernel's parameters");
+
+struct alignas(16) SharedFilters : tp_filters {
+    TP_INLINE void load(const tp_pass &pass)
+    {
+        const auto *from = reinterpret_cast<const float4 *>(pass.filters);
+        for (unsigned i = 32 * threadIdx.y + threadIdx.x; i < sizeof(tp_filters) / sizeof(float4);
+             i += 32 * blockDim.y) {
+            reinterpret_cast<float4 *>(this)[i] = from[i];
+        }
+        __syncthreads();
+    }
+};
+
+inline int divide_up(int a, int b)
+{
+    return (a + b - 1) / b;
+}
+
+// Lets a kernel have its shared memory, and counts the blocks that the GPU can run at once.
+template <typename Kernel>
+cudaError_t prepare(const tp_gpu &gpu, Kernel kernel, int warps, size_t shared_bytes,
+                    int &resident_blocks)
+{
+    int blocks_each = 0;
+    cudaError_t result = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                              static_cast<int>(gpu.shared_bytes));
+    if (result == cudaSuccess) {
+        result = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, kernel, 32 * warps,
+                                                               shared_bytes);
+    }
+    resident_blocks = (blocks_each > 0 ? blocks_each : 1) * gpu.multiprocessors;
+    return result;
+}

@@ -1,0 +1,57 @@
+// What a pass asks for, in one word that stays in a register.
+#pragma once
+
+#include "kernels/math/correlation.h"
+#include "kernels/math/texture.h"
+
+class Wants
+{
+public:
+    enum Flag : unsigned {
+        stored_spectra = 1U << 0,
+        spectra = 1U << 1,
+        images = 1U << 2,
+        correlation = 1U << 3,
+        cross_spectra = 1U << 4,
+        texture = 1U << 5,
+        weights = 1U << 6,
+        fused_tiles = 1U << 7,
+        colours_apart = 1U << 8,
+        aligned_rows = 1U << 9, // of every overlap-added output, to 16 bytes
+
+        pairs = correlation | cross_spectra,
+        fusion = texture | weights | fused_tiles,
+        overlap_add = images | texture | weights,
+    };
+
+    explicit Wants(const tp_pass &pass)
+    {
+        const auto address = [](const float *data) { return reinterpret_cast<uintptr_t>(data); };
+        const uintptr_t starts = address(pass.images) | address(pass.texture) |
+                                 address(pass.weights) | pass.width * sizeof(float);
+        set(stored_spectra, pass.stored_spectra);
+        set(spectra, pass.spectra);
+        set(images, pass.images);
+        set(correlation, pass.correlation);
+        set(cross_spectra, pass.cross_spectra);
+        set(texture, pass.texture);
+        set(weights, pass.weights);
+        set(fused_tiles, pass.texture_tiles || pass.weight_tiles);
+        set(colours_apart, pass.correlated_planes > 1);
+        set(aligned_rows, starts % sizeof(float4) == 0);
+    }
+
+    // True if any of the flags is set.
+    TP_HOST_INLINE bool operator()(unsigned flags) const
+    {
+        return (flags_ & flags) != 0;
+    }
+
+private:
+    void set(Flag flag, bool value)
+    {
+        flags_ |= value ? flag : 0U;
+    }
+
+    unsigned flags_ = 0;
+};
