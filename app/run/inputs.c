@@ -96,16 +96,20 @@ static tp_status read_rig(const run_request *request, run_inputs *inputs, tp_err
     return TP_OK;
 }
 
-/* One such pixel would spread to the four tiles around it, and to every measured setting. */
-static tp_status check_finite(const char *path, const tp_image *image, tp_error *error)
+/* NaN would spread to the tiles around it, and so would a "no data" mark such as -FLT_MAX: the
+ * correlation takes pixels to the fourth power. */
+static tp_status check_float_pixels(const char *path, const tp_image *image, tp_error *error)
 {
+    const float limit = 1e9f;
     for (int y = 0; image->type == TP_PIXEL_F32 && y < image->height; y++) {
         const float *row = tp_image_row(image, y);
         for (int i = 0; i < image->width * image->channels; i++) {
-            if (!isfinite(row[i])) {
+            if (!(fabsf(row[i]) <= limit)) {
+                char value[32];
+                snprintf(value, sizeof value, "%g", row[i]);
                 return tp_fail(error, TP_ERR_FORMAT,
-                               "%s: pixel (%d, %d) is %s, expected a finite number", path,
-                               i / image->channels, y, isnan(row[i]) ? "NaN" : "infinite");
+                               "%s: pixel (%d, %d) is %s, expected a finite number within +-%g",
+                               path, i / image->channels, y, isnan(row[i]) ? "NaN" : value, limit);
             }
         }
     }
@@ -121,7 +125,7 @@ static tp_status read_view(void *context, int camera, tp_error *error)
         return status;
     }
     inputs->views[camera] = inputs->pictures[camera].image;
-    return check_finite(path, &inputs->views[camera], error);
+    return check_float_pixels(path, &inputs->views[camera], error);
 }
 
 static const char *channels_name(const tp_image *image)

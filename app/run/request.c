@@ -8,7 +8,7 @@
 #include "app/cli.h"
 #include "app/run/outputs.h"
 
-enum { MAX_MAGNITUDE = 1000000 }; /* Of a position or a disparity. */
+enum { MAX_MAGNITUDE = TILE_MAP_MAX_DISPARITY }; /* Of a position too. */
 
 enum {
     OPTION_RIG = CLI_FIRST_OWN_OPTION,

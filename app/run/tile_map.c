@@ -62,10 +62,12 @@ double tile_map_unknown_share(const tile_map *map)
     return (double)unknown / tile_map_count(map);
 }
 
+/* Files mark unknown values with infinity or the like of -FLT_MAX too. */
 static float pixel_at(const tp_image *image, int x, int y)
 {
     const float *row = tp_image_row(image, y < image->height ? y : image->height - 1);
-    return row[x < image->width ? x : image->width - 1];
+    const float value = row[x < image->width ? x : image->width - 1];
+    return fabsf(value) <= TILE_MAP_MAX_DISPARITY ? value : NAN;
 }
 
 /* A tile's centre is the corner between two pixels. Across a depth edge their mean would belong to
@@ -79,7 +81,7 @@ static float disparity_at_centre(const tp_image *image, int tx, int ty)
     if (fabsf(after - before) <= 1.0f) {
         return before + (after - before) / 2;
     }
-    return isfinite(after) ? after : before;
+    return isnan(after) ? before : after;
 }
 
 tp_status tile_map_read(const char *path, const tp_rig *rig, tile_map *map, tp_error *error)
@@ -100,9 +102,8 @@ tp_status tile_map_read(const char *path, const tp_rig *rig, tile_map *map, tp_e
     }
     for (int ty = 0; ty < map->rows; ty++) {
         for (int tx = 0; tx < map->columns; tx++) {
-            const float value =
+            map->values[ty * map->columns + tx] =
                 per_tile ? pixel_at(image, tx, ty) : disparity_at_centre(image, tx, ty);
-            map->values[ty * map->columns + tx] = isfinite(value) ? value : NAN;
         }
     }
 cleanup:

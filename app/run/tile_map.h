@@ -4,6 +4,8 @@
 
 #include "tileproc/tileproc.h"
 
+enum { TILE_MAP_MAX_DISPARITY = 1000000 };
+
 typedef struct tile_map {
     int columns, rows;
     float *values; /**< [rows][columns] */

@@ -1,6 +1,7 @@
 // `tileproc run`: wrong usage, bad input, and a machine that runs short.
 #include <gmock/gmock.h>
 
+#include <cfloat>
 #include <cmath>
 #include <regex>
 
@@ -143,14 +144,15 @@ TEST_F(RunFailure, MismatchedFilesAreBothNamed)
     expect_refusal(1, Arguments(2, "colour.ppm") + rig, {"colour.ppm", "rig.json", "mono"});
 }
 
-TEST_F(RunFailure, APixelThatIsNotFiniteIsNamed)
+TEST_F(RunFailure, APixelThatWouldPoisonTheOutputsIsNamed)
 {
-    for (const float value : {NAN, -INFINITY}) {
+    const std::map<std::string, float> marks = {
+        {"NaN", -NAN}, {"inf", INFINITY}, {"-3.40282e+38", -FLT_MAX}};
+    for (const auto &[text, value] : marks) {
         Raster image = wall(0, 0, 3);
         image.values[(98 * frame_width + 156) * 3 + 2] = value;
         write_float_tiff("holed.tif", image);
-        expect_refusal(1, {"holed.tif"},
-                       {"holed.tif", "(156, 98)", std::isnan(value) ? "NaN" : "infinite"});
+        expect_refusal(1, {"holed.tif"}, {"holed.tif", "(156, 98) is " + text});
     }
 }
 

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 
@@ -216,13 +217,15 @@ TEST_P(Run, SamplesAPerPixelDisparityAtTheTileCentres)
     write_pair(0);
     write_float_tiff("given.tif", draw(1, [](int x, int y, int) {
                          const double step = x >= 84 ? 20 : 0;
-                         return y < 8 ? INFINITY : 0.1 * (x + 0.5) + 0.02 * (y + 0.5) + step;
+                         const double unknown = x < 80 ? INFINITY : -FLT_MAX;
+                         return y < 8 ? unknown : 0.1 * (x + 0.5) + 0.02 * (y + 0.5) + step;
                      }));
     ASSERT_TRUE(succeeded(run({"left.pgm", "right.pgm", "--disparity", "given.tif"})));
     EXPECT_NEAR(tiles().at(3, 2), 0.1 * 28 + 0.02 * 20, 1e-5);
     EXPECT_NEAR(tiles().at(10, 2), 0.1 * 84 + 0.02 * 20 + 20, 0.1) << "on the depth edge";
     EXPECT_NEAR(tiles().at(19, 12), 0.1 * 156 + 0.02 * 99 + 20, 0.1) << "centred past the frame";
     EXPECT_TRUE(std::isnan(tiles().at(3, 0)));
+    EXPECT_TRUE(std::isnan(tiles().at(13, 0)));
 }
 
 TEST_P(Run, UnknownTilesBorrowADisparityForTheTextureOnly)
