@@ -1,4 +1,5 @@
 // `tileproc run` against the truth of rendered and public scenes.
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <iostream>
@@ -50,8 +51,56 @@ protected:
                   << " tiles; unknown share " << reported("/tiles/unknown_share") << '\n';
         return median;
     }
+
+    // Returns the median error of a run on a built-in scene, which is left in "scene".
+    double run_rendered(const std::string &name, const std::string &size) const
+    {
+        EXPECT_TRUE(
+            succeeded(run_tileproc({"synth", name, "--size", size, "-o", folder / "scene"})));
+        EXPECT_TRUE(succeeded(run({"scene"})));
+        return median_error_px(read_image(folder / "scene/truth-disparity.tif"));
+    }
+
+    // In 8-bit codes, against the true picture under the mapping that the report states.
+    double mean_texture_error() const
+    {
+        const Raster truth = read_image(folder / "scene/truth-image.tif");
+        const Raster texture = rgba("texture.png");
+        const double black = std::stod(reported("/texture/black"));
+        const double white = std::stod(reported("/texture/white"));
+        const bool is_srgb = reported("/texture/curve") == R"("sRGB")";
+        double sum = 0;
+        for (size_t i = 0; i < truth.values.size(); i++) {
+            const double level = std::clamp((truth.values[i] - black) / (white - black), 0.0, 1.0);
+            const float code = texture.values.at(i / truth.channels * 4 + i % truth.channels);
+            sum += std::abs(code - (is_srgb ? srgb_code(level) : 255 * level));
+        }
+        std::cout << "mean texture error " << sum / truth.values.size() << " of 255\n";
+        return sum / truth.values.size();
+    }
 };
 ON_BOTH_BACKENDS(RunAccuracy);
+
+TEST_P(RunAccuracy, RenderedPair)
+{
+    EXPECT_LT(run_rendered("pair", "515x389"), 0.1);
+    EXPECT_LT(mean_texture_error(), 4);
+}
+
+TEST_P(RunAccuracy, RenderedThermalRing)
+{
+    EXPECT_LT(run_rendered("ring16", "243x197"), 0.05);
+    EXPECT_LT(mean_texture_error(), 4);
+}
+
+TEST_P(RunAccuracy, RenderedBayerQuadMatchesBetterWithItsKernels)
+{
+    const double error_px = run_rendered("quad", "515x389");
+    EXPECT_LT(error_px, 0.1);
+    EXPECT_LT(mean_texture_error(), 4);
+    ASSERT_TRUE(succeeded(run({"scene", "--no-kernels"})));
+    EXPECT_GT(median_error_px(read_image(folder / "scene/truth-disparity.tif")), error_px);
+}
 
 TEST_P(RunAccuracy, Motorcycle)
 {

@@ -138,6 +138,12 @@ double percentile(std::vector<double> values, double percent)
     return values.at(std::lround(percent / 100 * (values.size() - 1.0)));
 }
 
+double srgb_code(double intensity)
+{
+    return 255 * (intensity <= 0.0031308 ? 12.92 * intensity
+                                         : 1.055 * std::pow(intensity, 1 / 2.4) - 0.055);
+}
+
 Raster channel_of(const Raster &raster, int channel)
 {
     const Shader pick = [&](int x, int y, int) { return raster.at(x, y, channel); };

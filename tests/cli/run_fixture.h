@@ -40,6 +40,9 @@ std::vector<double> differences(const Raster &a, const Raster &b, int border = 0
 std::vector<double> differences(const Raster &a, double b, int border = 0);
 double percentile(std::vector<double> values, double percent);
 
+// 0 to 255, not rounded.
+double srgb_code(double intensity);
+
 Raster channel_of(const Raster &raster, int channel);
 Raster read_image(const std::filesystem::path &path);
 

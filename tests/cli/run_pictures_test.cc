@@ -16,11 +16,6 @@ class RunTexture : public BackendWorkspace
 };
 ON_BOTH_BACKENDS(RunTexture);
 
-double srgb_code(double intensity)
-{
-    return 255 * (1.055 * std::pow(intensity, 1 / 2.4) - 0.055);
-}
-
 TEST_P(RunTexture, OnePhotographComesBackAsItIs)
 {
     write_pnm("photo.ppm", wall(0, 0, 3));
