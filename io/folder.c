@@ -220,12 +220,17 @@ static tp_status stage(const tp_folder *folder, const char *name, tp_encoder *en
                        const void *content, tp_fingerprint *fingerprint, tp_error *error)
 {
     FILE *stream = tp_staging_create(&folder->staging, name);
-    tp_status status = stream ? encoder(stream, content, error) : tp_cannot_write(error);
-    if (stream && status == TP_OK &&
+    if (!stream) {
+        return tp_staging_name_file(&folder->staging, tp_cannot_write(error), name, error);
+    }
+    char buffer[1 << 16]; /* some encoders write a gigabyte in small pieces */
+    setvbuf(stream, buffer, _IOFBF, sizeof buffer);
+    tp_status status = encoder(stream, content, error);
+    if (status == TP_OK &&
         (ferror(stream) || fflush(stream) != 0 || !tp_take_fingerprint(stream, fingerprint))) {
         status = tp_cannot_write(error);
     }
-    if (stream && fclose(stream) != 0 && status == TP_OK) {
+    if (fclose(stream) != 0 && status == TP_OK) {
         status = tp_cannot_write(error);
     }
     return tp_staging_name_file(&folder->staging, status, name, error);

@@ -36,16 +36,42 @@ static tp_status fail_at(const char *text, const char *at, const char *cause, tp
                    end > first ? ": " : "", (int)(end - first), first);
 }
 
-static const char *syntax_cause(const char *at)
+/* Python writes NaN, and often on a line of its own, so the message names the key before it. */
+static tp_status fail_at_nan(const char *text, const char *at, tp_error *error)
+{
+    const char *key_end = at;
+    while (key_end > text && strncmp(key_end, "\":", 2) != 0) {
+        key_end--;
+    }
+    const char *key = key_end;
+    while (key > text && key[-1] != '"' && (unsigned char)key[-1] >= ' ') {
+        key--;
+    }
+    char cause[2 * EXCERPT_REACH];
+    snprintf(cause, sizeof cause, "\"%.*s\" holds NaN or Infinity", (int)(key_end - key), key);
+    return fail_at(text, at, cause, error);
+}
+
+static tp_status fail_at_syntax(const char *text, const char *at, tp_error *error)
 {
     const char *word = at + (*at == '-');
     if (strncmp(word, "NaN", 3) == 0 || strncmp(word, "Infinity", 8) == 0) {
-        return "found NaN or Infinity, expected a finite number";
+        return fail_at_nan(text, at, error);
+    }
+    /* Where it expects a key, cJSON points one byte past the fault. */
+    for (const char *c = at; c >= text + 1 && c >= at - 1; c--) {
+        const char *before = c - 1;
+        while (before > text && strchr(" \t\r\n", *before)) {
+            before--;
+        }
+        if (*before == ',' && (*c == ']' || *c == '}')) {
+            return fail_at(text, before, "JSON has no comma after the last entry", error);
+        }
     }
     if (*at == '/' || *at == '#') {
-        return "JSON has no comments";
+        return fail_at(text, at, "JSON has no comments", error);
     }
-    return *at ? "not valid JSON" : "the JSON ends too early";
+    return fail_at(text, at, *at ? "not valid JSON" : "the JSON ends too early", error);
 }
 
 /* cJSON would end a string there without a word. */
@@ -69,7 +95,7 @@ static tp_status parse(const char *text, cJSON **root, tp_error *error)
     *root = cJSON_ParseWithOpts(text, &end, false);
     tp_leave_c_locale(previous);
     if (!*root) {
-        return fail_at(text, end, syntax_cause(end), error);
+        return fail_at_syntax(text, end, error);
     }
     end += strspn(end, " \t\r\n");
     if (*end) {

@@ -22,7 +22,8 @@ static void read_camera(tp_json *json, const cJSON *object, tp_rig_file *file, i
     file->rig.cameras[index].u = (float)position[0];
     file->rig.cameras[index].v = (float)position[1];
     file->kernel_paths[index] = tp_json_path(json, tp_json_optional(json, object, "kernels"));
-    const char *name = tp_json_string(json, tp_json_optional(json, object, "name"));
+    const cJSON *label = tp_json_optional(json, object, "name");
+    const char *name = cJSON_IsString(label) ? label->valuestring : tp_json_string(json, label);
     if (*name) {
         file->camera_names[index] = strdup(name);
         if (!file->camera_names[index]) {

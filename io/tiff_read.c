@@ -78,10 +78,11 @@ static tp_status check_layout(TIFF *handle, const page_layout *page, tp_error *e
                        "found %d samples a pixel, expected %d, or %d with alpha", page->samples,
                        page->channels, page->channels + 1);
     }
-    const bool is_unsigned = page->format == SAMPLEFORMAT_UINT;
+    /* TIFF 6.0 has readers take untyped samples as unsigned. */
+    const bool is_unsigned = page->format == SAMPLEFORMAT_UINT || page->format == SAMPLEFORMAT_VOID;
     if (!(is_unsigned && (page->bits == 8 || page->bits == 16)) &&
         !(is_float && (page->bits == 32 || page->bits == 64))) {
-        const char *kind = page->format == SAMPLEFORMAT_INT ? "signed" : "complex or untyped";
+        const char *kind = page->format == SAMPLEFORMAT_INT ? "signed" : "complex";
         return tp_fail(
             error, TP_ERR_FORMAT,
             "found %d-bit %s samples, expected 8 or 16-bit unsigned, or 32 or 64-bit float",

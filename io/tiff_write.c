@@ -76,13 +76,12 @@ static bool write_page(TIFF *handle, const tp_tiff_page *page, const char *descr
     const size_t row_bytes = tp_row_bytes(&page->image);
     char *strip = malloc(strip_rows * row_bytes);
     bool written = strip && set_tags(handle, page, description);
-    for (int top = 0; written && top < height; top += strip_rows) {
+    for (int index = 0, top = 0; written && top < height; index++, top += strip_rows) {
         const int rows = height - top < strip_rows ? height - top : strip_rows;
         for (int row = 0; row < rows; row++) {
             gather_row(page, top + row, strip + row * row_bytes);
         }
-        written = TIFFWriteEncodedStrip(handle, top / strip_rows, strip,
-                                        (tmsize_t)(rows * row_bytes)) > 0;
+        written = TIFFWriteEncodedStrip(handle, index, strip, (tmsize_t)(rows * row_bytes)) > 0;
     }
     free(strip);
     return written && TIFFWriteDirectory(handle);

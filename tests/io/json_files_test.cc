@@ -74,7 +74,8 @@ TEST_F(JsonFiles, ReadsARigHoweverItWasSaved)
     expect_the_rig(put("rig.json", replaced(rig_text, "é", "\\u00e9")));
     expect_the_rig(put("rig.json", replaced(rig_text, "640", "640.0")));
     expect_the_rig(put("rig.json", replaced(rig_text, "GRBG", "grbg")));
-    expect_the_rig(put("rig.json", replaced(rig_text, "2]", "2], \"kernels\": null")));
+    expect_the_rig(
+        put("rig.json", replaced(rig_text, "2]", "2], \"kernels\": null, \"name\": \"\"")));
 }
 
 TEST_F(JsonFiles, WritesTheRigThatItRead)
@@ -125,9 +126,12 @@ TEST_F(JsonFiles, SaysWhereARigIsWrong)
         {"1e-3", "1e999", "cameras[1].position[0]: the number overflows"},
         {"1e-3", "1e30", "camera 1: the position is (1e+30, 2)"},
         {"1e-3", "NaN",
-         "line 6, column 19: found NaN or Infinity, expected a finite number: {\"position\""},
-        {"1e-3", "-Infinity", "line 6, column 19: found NaN or Infinity"},
-        {"2]}", "2]},", "line 7, column 3: not valid JSON"},
+         "line 6, column 19: \"position\" holds NaN or Infinity: {\"position\": [NaN"},
+        {"1e-3", "\n-Infinity", "line 7, column 1: \"position\" holds NaN or Infinity"},
+        {"2]}", "2]},", "line 6, column 28: JSON has no comma after the last entry"},
+        {"2]}", "2],}", "line 6, column 27: JSON has no comma after the last entry"},
+        {"]\n}", "],\n}", "line 7, column 4: JSON has no comma after the last entry"},
+        {"480,", "480", "line 3, column 31: not valid JSON"},
         {"2]}", "2]} // right", "line 6, column 29: JSON has no comments"},
         {"]\n}\n", "]\n}\n}", "line 9, column 1: text follows the end"},
         {"]\n}\n", "]", "ends too early"},

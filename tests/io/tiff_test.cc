@@ -122,6 +122,12 @@ TEST_F(Tiff, TurnsMinIsWhiteOver)
                 testing::ElementsAre(65535, 64535));
 }
 
+TEST_F(Tiff, TakesUntypedSamplesAsUnsigned)
+{
+    const auto pixels = Pixels::random(4, 4, 1, TP_PIXEL_U8, 255);
+    EXPECT_EQ(read_picture(make_with_tag(pixels, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_VOID)), pixels);
+}
+
 TEST_F(Tiff, DecodesJpegToRgb)
 {
     Pixels flat{20, 20, 3, TP_PIXEL_U8, {}};
