@@ -23,7 +23,7 @@ typedef struct bench_check {
 } bench_check;
 
 typedef struct bench_result {
-    char name[64]; /**< WORKLOAD.CASE */
+    char name[64];  /**< WORKLOAD.CASE */
     double peer_ms; /**< On an NVIDIA H100; 0 where the peer has no such figure. */
     double median_ms, fastest_ms;
     size_t memory_bytes; /**< Of the back end: the buffers and the context. */

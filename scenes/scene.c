@@ -5,8 +5,7 @@
 #include "scenes/lens.h"
 #include "scenes/random.h"
 
-/* Limits on the sheets' size and on the work of painting them, in frames. The built-in scenes need
- * less than a twentieth of each. */
+/* Limits on the sheets' size and on the work of painting them, in frames. */
 enum { MAX_SHEET_FRAMES = 64, MAX_PAINT_FRAMES = 1000, SMALLEST_FRAME_PX = 512 * 512 };
 
 static tp_status fit_frame(synth_description *description, const synth_frame *frame,
