@@ -36,15 +36,26 @@ static texel_range texels_near(const synth_sheet *sheet, synth_box box, int marg
     };
 }
 
+/* One copy of a stroke, in the reference view. */
+typedef struct mark {
+    synth_placement placement;
+    synth_box bounds;
+} mark;
+
+static mark place_mark(const synth_surface *surface, int stroke, int copy, uint64_t seed)
+{
+    const synth_stroke *shape = &surface->drawing.strokes[stroke];
+    const synth_placement placement = synth_place_copy(shape, copy, seed, &surface->placement);
+    return (mark){placement, synth_stroke_bounds(shape, &placement)};
+}
+
 static synth_box fill_bounds(const synth_surface *surface, uint64_t seed)
 {
     synth_box bounds = SYNTH_NOWHERE;
     for (int i = 0; i < surface->drawing.stroke_count; i++) {
         const synth_stroke *stroke = &surface->drawing.strokes[i];
         for (int copy = 0; stroke->fills && copy < synth_copy_count(stroke); copy++) {
-            const synth_placement placement =
-                synth_place_copy(stroke, copy, seed, &surface->placement);
-            const synth_box box = synth_stroke_bounds(stroke, &placement);
+            const synth_box box = place_mark(surface, i, copy, seed).bounds;
             bounds = synth_include(synth_include(bounds, box.min), box.max);
         }
     }
@@ -70,10 +81,8 @@ double synth_plan_sheet(const synth_surface *surface, synth_box seen, uint64_t s
     for (int i = 0; i < surface->drawing.stroke_count; i++) {
         const synth_stroke *stroke = &surface->drawing.strokes[i];
         for (int copy = 0; copy < synth_copy_count(stroke); copy++) {
-            const synth_placement placement =
-                synth_place_copy(stroke, copy, seed, &surface->placement);
             const texel_range range =
-                texels_near(sheet, synth_stroke_bounds(stroke, &placement), 1);
+                texels_near(sheet, place_mark(surface, i, copy, seed).bounds, 1);
             visits +=
                 (double)(range.end_column - range.first_column) * (range.end_row - range.first_row);
         }
@@ -134,14 +143,12 @@ static void paint_band(const synth_sheet *sheet, const synth_surface *surface, u
     for (int i = 0; i < surface->drawing.stroke_count; i++) {
         const synth_stroke *stroke = &surface->drawing.strokes[i];
         for (int copy = 0; copy < synth_copy_count(stroke); copy++) {
-            const synth_placement placement =
-                synth_place_copy(stroke, copy, seed, &surface->placement);
-            const texel_range range =
-                texels_near(sheet, synth_stroke_bounds(stroke, &placement), 1);
+            const mark placed = place_mark(surface, i, copy, seed);
+            const texel_range range = texels_near(sheet, placed.bounds, 1);
             const uint64_t copy_seed = synth_hash(synth_hash(~seed, i), copy);
             for (int row = range.first_row > first_row ? range.first_row : first_row;
                  row < range.end_row && row < end_row; row++) {
-                paint_row(sheet, stroke, &placement, copy_seed, range, row);
+                paint_row(sheet, stroke, &placed.placement, copy_seed, range, row);
             }
         }
     }
