@@ -60,9 +60,6 @@ void bench_add_check(bench_result *result, const char *subject, const char *meas
 /** The first check that failed, or NULL. */
 const bench_check *bench_failed_check(const bench_result *result);
 
-/** Sorts `values`, none of which may be NaN. NaN if there are none. */
-double bench_median(float *values, size_t count);
-
 void bench_print_table(const bench_options *options, const bench_result *results, int count);
 
 /** @return TP_OK or TP_ERR_MEMORY. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "app/bench.h"
+#include "app/run/quantile.h"
 
 /* An idle GPU takes this long to raise its clocks. */
 enum { WARM_UP_MS = 50, MAX_WARM_UP_CALLS = 500 };
@@ -35,8 +36,8 @@ tp_status bench_time(tp_context *ctx, int repeats, bench_call call, const void *
         status = time_one(ctx, call, job, &elapsed_ms, error);
         times_ms[i] = (float)elapsed_ms;
     }
-    result->median_ms = bench_median(times_ms, repeats);
-    result->fastest_ms = times_ms[0];
+    result->median_ms = quantile(times_ms, repeats, 0.5);
+    result->fastest_ms = quantile(times_ms, repeats, 0);
     free(times_ms);
     return status;
 }
@@ -69,19 +70,4 @@ const bench_check *bench_failed_check(const bench_result *result)
         }
     }
     return NULL;
-}
-
-static int compare_floats(const void *first, const void *second)
-{
-    const float a = *(const float *)first, b = *(const float *)second;
-    return (a > b) - (a < b);
-}
-
-double bench_median(float *values, size_t count)
-{
-    if (count == 0) {
-        return NAN;
-    }
-    qsort(values, count, sizeof *values, compare_floats);
-    return ((double)values[(count - 1) / 2] + values[count / 2]) / 2;
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "app/run/quantile.h"
+
 enum {
     SAMPLES = BENCH_SAMPLE_TILES,
     MAX_LISTED_TILES = 9 * SAMPLES,
@@ -243,11 +245,11 @@ static double truth_error(const bench_scene *scene, const float *planes, int pla
         const float *image = planes + i * colours % plane_count * frame_px;
         const size_t pixel = (size_t)(erand48(state) * (double)(frame_px - 1));
         const float ideal = luma(scene->ideal + pixel, colours, frame_px);
-        /* fminf() turns NaN, which cannot be sorted, into infinity. */
+        /* fminf() turns NaN, which a quantile would leave aside, into infinity. */
         errors[i] = fminf(fabsf(luma(image + pixel, colours, frame_px) - ideal), INFINITY);
         steps[i] = fabsf(luma(scene->ideal + pixel + 1, colours, frame_px) - ideal);
     }
-    return bench_median(errors, TRUTH_PIXELS) / bench_median(steps, TRUTH_PIXELS);
+    return quantile(errors, TRUTH_PIXELS, 0.5) / quantile(steps, TRUTH_PIXELS, 0.5);
 }
 
 tp_status bench_check_output(const bench_scene *scene, const bench_reference *reference,

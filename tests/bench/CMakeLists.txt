@@ -1,5 +1,5 @@
 # The benchmark's checks, apart from the program, so that they can be shown wrong results.
 tileproc_add_tests(tileproc_scenes OpenMP::OpenMP_C m)
-foreach(part measure scene stage_checks)
-    target_sources(bench_test PRIVATE ${PROJECT_SOURCE_DIR}/app/bench_${part}.c)
+foreach(part bench_measure bench_scene bench_stage_checks run/quantile)
+    target_sources(bench_test PRIVATE ${PROJECT_SOURCE_DIR}/app/${part}.c)
 endforeach()

@@ -109,11 +109,4 @@ TEST_P(BenchChecks, CatchAFaultThatTheScalarBackEndShares)
     EXPECT_EQ(verdict(TP_OUTPUT_TEXTURE, compute(TP_OUTPUT_TEXTURE)), "texture_vs_truth");
 }
 
-TEST(BenchMedian, IsTheMiddleOfOddAndEvenCounts)
-{
-    float times[] = {9, 1, 4, 2};
-    EXPECT_EQ(bench_median(times, 3), 4);
-    EXPECT_EQ(bench_median(times, 4), 3);
-}
-
 } // namespace
