@@ -42,9 +42,8 @@ typedef struct tp_source {
 
 /* Real gains per bin. */
 typedef struct tp_filters {
-    float image_own[3][TP_BINS];   /* a colour's image takes this much of its own spectrum, */
-    float image_luma[3][TP_BINS];  /* and in a mosaic this much of the luma */
-    float correlation[3][TP_BINS]; /* on each correlated plane: the root of its weight */
+    float image[3][3][TP_BINS];    /* [to][from]: colours mix only in a mosaic */
+    float correlation[3][TP_BINS]; /* on each colour, before they are summed or correlated apart */
     float surface[TP_BINS];        /* on the whitened cross-spectrum */
 } tp_filters;
 

@@ -1,6 +1,7 @@
 #include "tileproc/context.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "tileproc/internal.h"
 #include "tileproc/rig/upload.h"
@@ -13,6 +14,13 @@ static tp_status check_options(const tp_options *options, tp_error *error)
     if (options->threads < 0 || options->threads > TP_MAX_THREADS) {
         return tp_fail(error, TP_ERR_ARGUMENT, "%d threads were asked for, expected 0 to %d",
                        options->threads, TP_MAX_THREADS);
+    }
+    const char *isa = options->isa;
+    if (isa && strcmp(isa, "scalar") != 0 && strcmp(isa, "baseline") != 0 &&
+        strcmp(isa, "avx2") != 0 && strcmp(isa, "avx512") != 0) {
+        return tp_fail(error, TP_ERR_ARGUMENT,
+                       "the instruction set is '%s', expected scalar, baseline, avx2 or avx512",
+                       isa);
     }
     return TP_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/backend.h"
 #include "tileproc/stages.h"
+#include "tileproc/stages/mosaic.h"
 
 /* The back end's memory that a context holds, by purpose. */
 typedef enum tp_slot {
@@ -30,6 +31,7 @@ struct tp_context {
     tp_backend backend;
     tp_pass pass;         /* what every pass starts from: the rig, and the settings last used */
     tp_settings settings; /* valid once pass.filters is set */
+    tp_alias_coherence alias_coherence; /* of a Bayer sensor */
     tp_held_buffer held[TP_SLOT_COUNT];
     int *tile_map;         /* [tiles_y][tiles_x], in host memory */
     bool uses_host_memory; /* queued work reads or writes the caller's host buffers */

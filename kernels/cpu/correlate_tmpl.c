@@ -10,10 +10,10 @@ static void prepare_planes(tp_cpu_tile *tile)
         const tp_spectrum *spectra = tile->spectra[camera];
         for (int plane = 0; plane < pass->correlated_planes; plane++) {
             for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
-                const tp_bin z =
-                    luma ? tp_load_luma(spectra, bin) : tp_load_bin(spectra[plane].at, bin);
+                const float(*filters)[TP_BINS] = pass->filters->correlation;
                 tp_store_bin(tile->correlated[camera][plane].at, bin,
-                             tp_scale(z, tp_load(pass->filters->correlation[plane] + bin)));
+                             luma ? tp_mix(spectra, filters, 3, bin)
+                                  : tp_mix(&spectra[plane], &filters[plane], 1, bin));
             }
         }
     }

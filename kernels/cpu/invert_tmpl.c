@@ -9,12 +9,8 @@ static void invert_plane(tp_cpu_tile *tile, int camera, int colour)
     tp_matrix coefficients;
     float levels[TP_LANES];
     for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
-        tp_bin z = tp_scale(tp_load_bin(spectra[colour].at, bin),
-                            tp_load(filters->image_own[colour] + bin));
-        if (is_mosaic) {
-            z = tp_add_scaled(z, tp_load_luma(spectra, bin),
-                              tp_load(filters->image_luma[colour] + bin));
-        }
+        tp_bin z = is_mosaic ? tp_mix(spectra, filters->image[colour], 3, bin)
+                             : tp_mix(&spectra[colour], &filters->image[colour][colour], 1, bin);
         if (bin == 0) {
             tp_store(levels, tp_level(z));
             z = tp_add_level(z, tp_in_first_bin(tile->tables, 0, -levels[0]));

@@ -112,10 +112,15 @@ TP_INLINE tp_vf tp_in_first_bin(const tp_cpu_tables *tables, int bin, float leve
     return tp_select(tp_load(tables->index) == (float)-bin, tp_splat(level), tp_splat(0.0f));
 }
 
-TP_INLINE tp_bin tp_load_luma(const tp_spectrum colours[3], int bin)
+/* The sum of `count` spectra, each through its own filter. */
+TP_INLINE tp_bin tp_mix(const tp_spectrum *spectra, const float (*filters)[TP_BINS], int count,
+                        int bin)
 {
-    return tp_luma(tp_load_bin(colours[TP_RED].at, bin), tp_load_bin(colours[TP_GREEN].at, bin),
-                   tp_load_bin(colours[TP_BLUE].at, bin));
+    tp_bin sum = tp_scale(tp_load_bin(spectra[0].at, bin), tp_load(filters[0] + bin));
+    for (int k = 1; k < count; k++) {
+        sum = tp_add_scaled(sum, tp_load_bin(spectra[k].at, bin), tp_load(filters[k] + bin));
+    }
+    return sum;
 }
 
 #endif

@@ -196,15 +196,3 @@ TP_INLINE void write_spectra(const tp_pass &pass, int camera, int tile, const Bi
         export_bins(pass.spectra + tp_spectrum_at(&pass, camera, k, tile), z[k]);
     }
 }
-
-// The mono plane itself, or the luma of three.
-template <int Colours>
-TP_INLINE Bins luma_of(const Bins *z)
-{
-    if constexpr (Colours == 1) {
-        return z[0];
-    } else {
-        return {{tp_luma(z[TP_RED].at[0], z[TP_GREEN].at[0], z[TP_BLUE].at[0]),
-                 tp_luma(z[TP_RED].at[1], z[TP_GREEN].at[1], z[TP_BLUE].at[1])}};
-    }
-}

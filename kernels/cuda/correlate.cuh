@@ -27,16 +27,15 @@ struct SharedBins {
 
 // `planes` is [plane][camera].
 template <int Colours>
-TP_INLINE void share_spectra(const tp_pass &pass, Wants wants, const tp_filters &filters,
-                             const Bins *z, const Bins &luma, int camera, SharedBins *planes)
+TP_INLINE void share_spectra(const tp_pass &pass, Wants wants, const Bins *z, int camera,
+                             SharedBins *planes)
 {
     if (Colours == 1 || !wants(Wants::colours_apart)) {
-        planes[camera].store(filtered(luma, gains_of(filters.correlation[0])));
+        planes[camera].store(mix<Colours>(z, pass.filters->correlation));
     } else {
         TP_UNROLL
         for (int k = 0; k < Colours; k++) {
-            planes[k * pass.cameras + camera].store(
-                filtered(z[k], gains_of(filters.correlation[k])));
+            planes[k * pass.cameras + camera].store(mix<1>(&z[k], &pass.filters->correlation[k]));
         }
     }
 }
@@ -66,10 +65,11 @@ struct SharedSurface {
 class SurfaceWriter
 {
 public:
-    TP_INLINE SurfaceWriter(const tp_pass &pass, const tp_cuda_tables &tables, float2 low_pass,
+    TP_INLINE SurfaceWriter(const tp_pass &pass, const tp_cuda_tables &tables,
                             SharedSurface &packed)
         : side_(2 * pass.radius + 1), basis_(tables.surface[pass.radius - 1][lane_index()]),
-          low_pass_(low_pass), fat_zero_squared_(pass.fat_zero_squared), packed_(packed)
+          low_pass_(gains_of(pass.filters->surface)), fat_zero_squared_(pass.fat_zero_squared),
+          packed_(packed)
     {
     }
 
@@ -142,9 +142,9 @@ TP_INLINE void correlate_pairs(const tp_pass &pass, Wants wants, const SurfaceWr
 }
 
 template <int Colours>
-TP_INLINE void match_pairs(const tp_pass &pass, Wants wants, float2 low_pass,
-                           const SharedBins *planes, size_t tile)
+TP_INLINE void match_pairs(const tp_pass &pass, Wants wants, const SharedBins *planes, size_t tile)
 {
+    const float2 low_pass = gains_of(pass.filters->surface);
     const float frequency_y = tp_frequency(static_cast<float>(lane_g()));
     float match[TP_MATCH_SIZE] = {};
     for (int pair = 0; pair < pass.pair_count; pair++) {

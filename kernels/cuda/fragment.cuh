@@ -165,10 +165,20 @@ TP_INLINE Fragment synthesise(const Matrix &m, const Bins &z, float start = 0.0f
 // This lane's two gains of a filter.
 TP_INLINE float2 gains_of(const float (&filter)[TP_BINS])
 {
-    return reinterpret_cast<const float2 *>(filter)[lane_index()];
+    return __ldca(reinterpret_cast<const float2 *>(filter) + lane_index());
 }
 
-TP_INLINE Bins filtered(const Bins &z, float2 gains)
+// The sum of `Count` spectra, each through its own filter.
+template <int Count>
+TP_INLINE Bins mix(const Bins *z, const float (*filters)[TP_BINS])
 {
-    return {{tp_scale(z.at[0], gains.x), tp_scale(z.at[1], gains.y)}};
+    const float2 first = gains_of(filters[0]);
+    Bins sum = {{tp_scale(z[0].at[0], first.x), tp_scale(z[0].at[1], first.y)}};
+    TP_UNROLL
+    for (int k = 1; k < Count; k++) {
+        const float2 gains = gains_of(filters[k]);
+        sum = {{tp_add_scaled(sum.at[0], z[k].at[0], gains.x),
+                tp_add_scaled(sum.at[1], z[k].at[1], gains.y)}};
+    }
+    return sum;
 }

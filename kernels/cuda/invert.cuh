@@ -85,20 +85,15 @@ TP_INLINE Fragment find_signatures(const tp_fusion &fusion, int colour, const Fr
 }
 
 template <tp_layout Layout>
-TP_INLINE void invert(const tp_pass &pass, Wants wants, const Matrix &inverse,
-                      const tp_filters &filters, const Bins *z, const Bins &luma,
+TP_INLINE void invert(const tp_pass &pass, Wants wants, const Matrix &inverse, const Bins *z,
                       CameraPlanes<colours_of(Layout)> &planes)
 {
     constexpr int colours = colours_of(Layout);
     Fragment pixels[colours];
     TP_UNROLL
     for (int k = 0; k < colours; k++) {
-        Bins bins = filtered(z[k], gains_of(filters.image_own[k]));
-        if (Layout == TP_LAYOUT_BAYER) {
-            const float2 gains = gains_of(filters.image_luma[k]);
-            bins = {{tp_add_scaled(bins.at[0], luma.at[0], gains.x),
-                     tp_add_scaled(bins.at[1], luma.at[1], gains.y)}};
-        }
+        Bins bins = Layout == TP_LAYOUT_BAYER ? mix<3>(z, pass.filters->image[k])
+                                              : mix<1>(&z[k], &pass.filters->image[k][k]);
         const float level = __shfl_sync(all_lanes, tp_level(bins.at[0]), 0);
         bins.at[0] = tp_add_level(bins.at[0], lane_index() == 0 ? -level : 0.0f);
         pixels[k] = synthesise(inverse, bins, level);

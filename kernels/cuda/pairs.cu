@@ -1,8 +1,10 @@
 // The fused kernel for passes that make no pixels. A warp takes a whole tile, one camera after
 // another and then every pair, so it never waits for another warp.
-#include "kernels/cuda/block.cuh"
+#include <algorithm>
+
 #include "kernels/cuda/convert.cuh"
 #include "kernels/cuda/correlate.cuh"
+#include "kernels/cuda/occupancy.cuh"
 
 #ifndef PAIR_BLOCKS
 #define PAIR_BLOCKS 5
@@ -13,7 +15,7 @@ namespace
 
 constexpr int most_warps = 4;
 
-// After the filters, each warp has its correlated planes and then a surface of the same size.
+// In shared memory each warp has its correlated planes and then a surface of the same size.
 TP_HOST_INLINE int planes_per_warp(const tp_pass &pass)
 {
     static_assert(sizeof(SharedSurface) == sizeof(SharedBins));
@@ -25,19 +27,16 @@ __global__ void __launch_bounds__(32 * most_warps, PAIR_BLOCKS)
     pairs_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables, Wants wants)
 {
     constexpr int colours = colours_of(Layout);
-    extern __shared__ SharedFilters shared_filters[];
-    SharedFilters &filters = shared_filters[0];
-    filters.load(pass);
-    const int warp = warp_index();
-    auto *planes = reinterpret_cast<SharedBins *>(&filters + 1) + warp * planes_per_warp(pass);
+    extern __shared__ SharedBins shared_bins[];
+    SharedBins *planes = shared_bins + warp_index() * planes_per_warp(pass);
     auto &surface = reinterpret_cast<SharedSurface &>(planes[planes_per_warp(pass) - 1]);
 
     // Neighbouring tiles are in hand at the same time, since they share pixels and kernels.
     const int stride = static_cast<int>(gridDim.x * blockDim.y);
     Placements<Layout> placements;
     int step = 0;
-    for (int tile = static_cast<int>(blockIdx.x * blockDim.y) + warp; tile < pass.tile_count;
-         tile += stride) {
+    for (int tile = static_cast<int>(blockIdx.x * blockDim.y) + warp_index();
+         tile < pass.tile_count; tile += stride) {
         const Matrix forward = tables->forward[lane_index()];
         for (int camera = 0; camera < pass.cameras; camera++) {
             if (step == 0) {
@@ -52,12 +51,12 @@ __global__ void __launch_bounds__(32 * most_warps, PAIR_BLOCKS)
             if (wants(Wants::spectra)) {
                 write_spectra<colours>(pass, camera, tile, z);
             }
-            share_spectra<colours>(pass, wants, filters, z, luma_of<colours>(z), camera, planes);
+            share_spectra<colours>(pass, wants, z, camera, planes);
         }
         if constexpr (Matches) {
-            match_pairs<colours>(pass, wants, gains_of(filters.surface), planes, tile);
+            match_pairs<colours>(pass, wants, planes, tile);
         } else {
-            const SurfaceWriter writer(pass, *tables, gains_of(filters.surface), surface);
+            const SurfaceWriter writer(pass, *tables, surface);
             correlate_pairs<colours>(pass, wants, writer, planes, tile, 0, 1);
         }
     }
@@ -68,15 +67,14 @@ cudaError_t launch(const tp_gpu &gpu, const tp_pass &pass)
 {
     const auto kernel = pass.matches ? pairs_kernel<Layout, true> : pairs_kernel<Layout, false>;
     const size_t warp_bytes = planes_per_warp(pass) * sizeof(SharedBins);
-    const int warps =
-        min(most_warps, static_cast<int>((gpu.shared_bytes - sizeof(SharedFilters)) / warp_bytes));
-    const size_t shared_bytes = sizeof(SharedFilters) + warps * warp_bytes;
+    const int warps = std::min(most_warps, static_cast<int>(gpu.shared_bytes / warp_bytes));
+    const size_t shared_bytes = warps * warp_bytes;
     int resident_blocks;
     const cudaError_t result = prepare(gpu, kernel, warps, shared_bytes, resident_blocks);
     if (result != cudaSuccess || pass.tile_count == 0) {
         return result;
     }
-    const int blocks = min(divide_up(pass.tile_count, warps), resident_blocks);
+    const int blocks = std::min(divide_up(pass.tile_count, warps), resident_blocks);
     kernel<<<blocks, dim3(32, warps), shared_bytes, gpu.stream>>>(pass, gpu.tables, Wants(pass));
     return cudaGetLastError();
 }

@@ -1,7 +1,7 @@
 // The fused kernel for passes that make images or texture. A block takes a run of tiles, one after
 // another, with a warp for each camera.
-#include "kernels/cuda/block.cuh"
 #include "kernels/cuda/correlate.cuh"
+#include "kernels/cuda/occupancy.cuh"
 #include "kernels/cuda/writer.cuh"
 
 #ifndef PIXEL_WARPS
@@ -55,8 +55,7 @@ private:
 };
 
 // Shared memory has this, then the cameras' planes and, to correlate, their surfaces and spectra.
-struct SharedHeader {
-    SharedFilters filters;
+struct alignas(16) SharedHeader {
     int2 corners[TP_CAMERA_LIMIT];
 };
 
@@ -86,7 +85,6 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), PIXEL_WARPS / block
     auto *planes = reinterpret_cast<CameraPlanes<colours> *>(&header + 1);
     auto *surfaces = reinterpret_cast<SharedSurface *>(planes + cameras);
     auto *correlated = reinterpret_cast<SharedBins *>(surfaces + cameras);
-    header.filters.load(pass);
 
     const Run run(pass, schedule, wants(Wants::overlap_add));
     Placements<Layout> placements;
@@ -111,11 +109,11 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), PIXEL_WARPS / block
             if (wants(Wants::spectra) && !repeats) {
                 write_spectra<colours>(pass, camera, tile, z);
             }
-            const Bins luma = luma_of<colours>(z);
+
             if (correlates) {
-                share_spectra<colours>(pass, wants, header.filters, z, luma, camera, correlated);
+                share_spectra<colours>(pass, wants, z, camera, correlated);
             }
-            invert<Layout>(pass, wants, inverse, header.filters, z, luma, planes[camera]);
+            invert<Layout>(pass, wants, inverse, z, planes[camera]);
         } else {
             for (SharedPlane &plane : planes[camera].at) {
                 plane.store({});
@@ -128,8 +126,7 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), PIXEL_WARPS / block
         }
 
         if (tile >= 0 && wants(Wants::pairs | Wants::fusion)) {
-            const SurfaceWriter surface_writer(pass, *tables, gains_of(header.filters.surface),
-                                               surfaces[camera]);
+            const SurfaceWriter surface_writer(pass, *tables, surfaces[camera]);
             const bool partly_seen = __syncthreads_or(!windows.inside);
             if (correlates) {
                 // Taking turns at the odd pairs evens out the work of the four schedulers.

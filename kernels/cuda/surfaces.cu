@@ -13,7 +13,7 @@ __global__ void surfaces_kernel(const __grid_constant__ tp_pass pass, const tp_c
     const int warp = warp_index();
     const size_t surface = blockIdx.x * warps + warp;
     if (surface < static_cast<size_t>(pass.tile_count)) {
-        const SurfaceWriter writer(pass, *tables, gains_of(pass.filters->surface), packed[warp]);
+        const SurfaceWriter writer(pass, *tables, packed[warp]);
         writer.write(import_bins(pass.stored_spectra + surface * TP_TILE_SIZE),
                      pass.correlation + surface * writer.area());
     }

@@ -105,11 +105,4 @@ TP_INLINE tp_vf tp_level(tp_bin first_bin)
     return first_bin.minus.re * (1.0f / 16.0f);
 }
 
-TP_INLINE tp_bin tp_luma(tp_bin red, tp_bin green, tp_bin blue)
-{
-    const tp_vf quarter = tp_splat(0.25f);
-    return tp_add_scaled(tp_add_scaled(tp_scale(green, tp_splat(0.5f)), red, quarter), blue,
-                         quarter);
-}
-
 #endif

@@ -7,6 +7,8 @@
 #define TP_WEIGHT_FLOOR 1e-4f  /* keeps a mean defined where no cameras agree */
 #define TP_UNSEEN_WEIGHT 1e-6f /* the same, where no camera sees the pixel */
 
+#define TP_LEAST_VOTE 1e-16f /* below this, cameras rank by their number */
+
 TP_HOST_INLINE bool tp_wants_fusion(const tp_pass *pass)
 {
     return pass->texture || pass->weights || pass->texture_tiles || pass->weight_tiles;
@@ -87,7 +89,7 @@ TP_INLINE void tp_find_anchor(const tp_fusion *fusion, const tp_witnesses *pixel
 {
     tp_vf votes[TP_CAMERA_LIMIT];
     TP_FOR_CAMERAS (b, cameras) {
-        votes[b] = tp_splat(TP_WEIGHT_FLOOR * (float)(cameras > 1 ? cameras - 1 : 1));
+        votes[b] = tp_splat(TP_LEAST_VOTE);
         TP_FOR_CAMERAS (a, b) {
             const tp_vf distance =
                 tp_squared_distance(pixel->signature[a], pixel->signature[b], colours);
@@ -96,25 +98,39 @@ TP_INLINE void tp_find_anchor(const tp_fusion *fusion, const tp_witnesses *pixel
             votes[b] += vote;
         }
     }
-    tp_discount_unseen(pixel, cameras, votes);
 
-    /* With its camera's number in its lowest bits, no vote ties with another. */
+    /* Votes are ranked without their floor, which would swamp small ones. Unseen cameras come last,
+     * and with its camera's number in its lowest bits no vote ties with another. */
+    tp_vf ranks[TP_CAMERA_LIMIT];
+    TP_FOR_CAMERAS (c, cameras) {
+        ranks[c] = votes[c];
+        votes[c] += TP_WEIGHT_FLOOR * (float)(cameras > 1 ? cameras - 1 : 1);
+    }
+    tp_discount_unseen(pixel, cameras, votes);
     tp_vf best = tp_splat(0.0f), second = tp_splat(0.0f);
     TP_FOR_CAMERAS (c, cameras) {
-        votes[c] = tp_with_low_bits(votes[c], TP_CAMERA_LIMIT - 1 - c);
-        second = tp_max(second, tp_min(best, votes[c]));
-        best = tp_max(best, votes[c]);
+        if (pixel->partly_seen) {
+            ranks[c] *= pixel->visibility[c] * pixel->visibility[c] * pixel->visibility[c];
+        }
+        ranks[c] = tp_with_low_bits(ranks[c], TP_CAMERA_LIMIT - 1 - c);
+        second = tp_max(second, tp_min(best, ranks[c]));
+        best = tp_max(best, ranks[c]);
     }
 
-    const tp_vf per_vote = tp_reciprocal(best + second);
+    tp_vf total = tp_splat(0.0f);
     for (int k = 0; k < colours; k++) {
         anchor[k] = tp_splat(0.0f);
     }
     TP_FOR_CAMERAS (c, cameras) {
-        const tp_vf share = tp_select(votes[c] >= second, votes[c] * per_vote, tp_splat(0.0f));
+        const tp_vf vote = tp_select(ranks[c] >= second, votes[c], tp_splat(0.0f));
+        total += vote;
         for (int k = 0; k < colours; k++) {
-            anchor[k] += share * pixel->signature[c][k];
+            anchor[k] += vote * pixel->signature[c][k];
         }
+    }
+    const tp_vf per_vote = tp_reciprocal(total);
+    for (int k = 0; k < colours; k++) {
+        anchor[k] *= per_vote;
     }
 }
 

@@ -41,9 +41,12 @@ TEST_P(RunTexture, AMosaicOfAnyPhaseIsScaledToWhiteAndSrgbEncoded)
         ASSERT_TRUE(succeeded(run({"raw.pgm", "--bayer", phase, "--outputs", "texture,cameras"})));
         const Raster texture = rgba("texture.png");
         const Raster camera = read_image(folder / "out/camera-0.tif");
+        // The hot pixel, 22 times white, rings faintly through the tiles that hold it.
+        const double white = std::stod(reported("/texture/white"));
+        EXPECT_NEAR(white, 3000, 90) << phase;
         for (int c = 0; c < 3; c++) {
             const double level = levels.at("RGB"[c]);
-            EXPECT_NEAR(texture.at(100, 60, c), srgb_code(level / 3000), 1.5) << phase;
+            EXPECT_NEAR(texture.at(100, 60, c), srgb_code(level / white), 1) << phase;
             EXPECT_NEAR(camera.at(100, 60, c), level, level * 1e-3) << phase;
         }
         EXPECT_EQ(reported("/texture/curve"), R"("sRGB")");

@@ -133,6 +133,36 @@ TEST_P(Match, GivesNaNForFlatImages)
     }
 }
 
+TEST_P(Match, GivesNaNForUnrelatedNoise)
+{
+    Random random(1);
+    Case inputs(300, 200, TP_SENSOR_MONO, {{0, 0}, {1, 0}});
+    inputs.expose([&](int, int, int, int) { return random.real(90, 110); });
+    const std::vector<float> found = match(inputs);
+    EXPECT_GE(std::count_if(found.begin(), found.end(), [](float d) { return std::isnan(d); }),
+              0.85 * found.size());
+}
+
+// On one strong colour, the aliases of a mosaic's colours do not cancel each other.
+TEST_P(Match, HoldsOnASaturatedColour)
+{
+    for (const float disparity_px : {4.4F, 5.0F}) {
+        Random random(1);
+        const Pattern pattern(random, 80, 1.5);
+        Case inputs(157, 123, TP_SENSOR_GRBG, {{0, 0}, {1, 0}});
+        inputs.expose([&](int c, int x, int y, int colour) {
+            return (colour == 0 ? 1 : 0.15) * (140 + 25 * pattern(x + c * disparity_px, y)) +
+                   random.real(-0.5, 0.5);
+        });
+        std::vector<float> found = match(inputs);
+        std::replace_if(
+            found.begin(), found.end(), [](float d) { return std::isnan(d); }, 0);
+        std::sort(found.begin(), found.end());
+        std::printf("%g px is measured as %.3f px\n", disparity_px, found[found.size() / 2]);
+        EXPECT_NEAR(found[found.size() / 2], disparity_px, 0.05);
+    }
+}
+
 TEST_P(Match, IgnoresTheInputsScaleAndLevel)
 {
     const Case mono = surface(TP_SENSOR_MONO, {{0, 0}, {1, 0}}, 2, 0.03);

@@ -37,11 +37,20 @@ double window_squared(int n);
 Spectrum kernel_spectrum(const std::vector<float> &taps, int side);
 Spectrum gaussian(double variance);
 
-/// The pass bands of the demosaicing filter.
-Spectrum chroma_band();
-Spectrum luma_band();
-
 Square correlate(const Spectrum &cross, const tp_settings &settings, int radius);
+
+/* reference_mosaic.cc */
+
+/// Gains on the red, green and blue spectra of a mosaic.
+using Mix = std::array<Spectrum, 3>;
+
+struct MosaicFilters {
+    std::array<Mix, 3> colours;
+    Mix luma;
+};
+
+/// From a sample of tiles, each with the places where its red, green and blue are read.
+MosaicFilters mosaic_filters(const std::vector<std::array<Point, 3>> &places);
 
 /* reference_texture.cc */
 

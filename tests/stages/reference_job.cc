@@ -98,21 +98,47 @@ Spectrum convert(const Case &job, int camera, const Tile &tile, int colour)
     return spectrum;
 }
 
-Spectrum luma(const Colours &colours)
+MosaicFilters design_mosaic(Case job)
+{
+    job.centres_px.clear();
+    job.tile_disparity_px.clear();
+    job.disparity_px = 0;
+    std::vector<std::array<Point, 3>> places;
+    for (int camera = 0; camera < int(job.cameras.size()); camera++) {
+        for (int i = 0; i < 256; i++) {
+            const tp_tile at = {int((i % 16 + 0.5) / 16 * tp_tiles_along(job.width)),
+                                int((i / 16 * 2 + 1) / 32.0 * tp_tiles_along(job.height))};
+            const auto place = [&](int k) { return locate(job, camera, {at, 0, 1}, k).centre; };
+            places.push_back({place(0), place(1), place(2)});
+        }
+    }
+    return mosaic_filters(places);
+}
+
+Spectrum mix(const Mix &gains, const Colours &colours)
+{
+    return gains[0] * colours[0] + gains[1] * colours[1] + gains[2] * colours[2];
+}
+
+Spectrum luma(const Case &job, const MosaicFilters &mosaic, const Colours &colours)
 {
     if (colours.size() == 1) {
         return colours[0];
     }
+    if (job.is_bayer()) {
+        return mix(mosaic.luma, colours);
+    }
     return (colours[0] + colours[1] + colours[1] + colours[2]) / Complex(4);
 }
 
-CameraTile invert_camera(const Case &job, int camera, const Tile &tile, const Colours &colours)
+CameraTile invert_camera(const Case &job, const MosaicFilters &mosaic, int camera, const Tile &tile,
+                         const Colours &colours)
 {
     CameraTile result{{job.cameras[camera].u, job.cameras[camera].v}, {}, {}};
     for (int k = 0; k < job.colours(); k++) {
         Spectrum spectrum = colours[k];
         if (job.is_bayer() && job.settings->demosaic) {
-            spectrum = chroma_band() * colours[k] + (luma_band() - chroma_band()) * luma(colours);
+            spectrum = mix(mosaic.colours[k], colours);
         }
         result.colours.push_back(invert(spectrum * gaussian(job.settings->image_variance[k])));
     }
@@ -132,16 +158,13 @@ Spectrum conjugate(const Spectrum &spectrum)
     return spectrum.apply([](Complex z) { return std::conj(z); });
 }
 
-Spectrum cross_spectrum(const Case &job, const Colours &first, const Colours &second)
+Spectrum cross_spectrum(const Case &job, const MosaicFilters &mosaic, const Colours &first,
+                        const Colours &second)
 {
     const tp_settings &settings = *job.settings;
     Spectrum cross = zero_spectrum();
     if (settings.correlate_luma) {
-        static const Spectrum band = luma_band();
-        cross = conjugate(luma(first)) * luma(second);
-        if (job.is_bayer()) {
-            cross *= band * band;
-        }
+        cross = conjugate(luma(job, mosaic, first)) * luma(job, mosaic, second);
     }
     for (int k = 0; !settings.correlate_luma && k < job.colours(); k++) {
         const bool red_or_blue = job.colours() == 3 && k != 1;
@@ -193,7 +216,7 @@ void overlap_add(const Case &job, tp_tile tile, const std::vector<Square> &plane
     }
 }
 
-void process_tile(const Case &job, const Tile &tile, Outputs &out)
+void process_tile(const Case &job, const MosaicFilters &mosaic, const Tile &tile, Outputs &out)
 {
     std::vector<Colours> spectra(job.cameras.size());
     std::vector<CameraTile> pixels;
@@ -204,12 +227,13 @@ void process_tile(const Case &job, const Tile &tile, Outputs &out)
             const size_t at = 256 * ((c * tile.count + tile.index) * job.colours() + k);
             std::copy(std::begin(quadrants), std::end(quadrants), &out[TP_OUTPUT_SPECTRA][at]);
         }
-        pixels.push_back(invert_camera(job, c, tile, spectra[c]));
+        pixels.push_back(invert_camera(job, mosaic, c, tile, spectra[c]));
         overlap_add(job, tile.at, pixels[c].colours,
                     &out[TP_OUTPUT_IMAGES][c * job.colours() * job.width * job.height]);
     }
     for (const tp_pair &pair : job.listed_pairs()) {
-        const Spectrum cross = cross_spectrum(job, spectra[pair.first], spectra[pair.second]);
+        const Spectrum cross =
+            cross_spectrum(job, mosaic, spectra[pair.first], spectra[pair.second]);
         append(out[TP_OUTPUT_CROSS_SPECTRA], to_quadrants(cross));
         append(out[TP_OUTPUT_CORRELATION], correlate(cross, *job.settings, job.effective_radius()));
     }
@@ -243,8 +267,9 @@ Outputs process(const Case &job)
     out[TP_OUTPUT_IMAGES].resize(frame * job.camera_count() * job.colours());
     out[TP_OUTPUT_TEXTURE].resize(frame * (job.colours() + 1));
     out[TP_OUTPUT_WEIGHTS].resize(frame * job.camera_count());
+    const MosaicFilters mosaic = job.is_bayer() ? design_mosaic(job) : MosaicFilters{};
     for (size_t i = 0; i < tiles.size(); i++) {
-        process_tile(job, {tiles[i], i, tiles.size()}, out);
+        process_tile(job, mosaic, {tiles[i], i, tiles.size()}, out);
     }
     return out;
 }

@@ -102,17 +102,6 @@ double taper(int d)
     return std::cos(M_PI * d / 16);
 }
 
-/// Of the taps [1 4 6 4 1] / 16; mirrored, it passes the highest frequencies instead.
-Response binomial(bool mirrored)
-{
-    Response response;
-    for (int k = 0; k < 8; k++) {
-        const double w = frequency(mirrored ? 7 - k : k);
-        response[k] = (6 + 8 * std::cos(w) / taper(1) + 2 * std::cos(2 * w) / taper(2)) / 16;
-    }
-    return response;
-}
-
 } // namespace
 
 Spectrum zero_spectrum()
@@ -193,18 +182,6 @@ Spectrum gaussian(double variance)
         }
     }
     return separable(response, response) / Complex(response[0] * response[0]);
-}
-
-Spectrum chroma_band()
-{
-    return separable(binomial(false), binomial(false));
-}
-
-Spectrum luma_band()
-{
-    const Response low = binomial(false);
-    const Response high = binomial(true);
-    return Complex(1) - separable(high, low) - separable(low, high) - separable(high, high);
 }
 
 Square correlate(const Spectrum &cross, const tp_settings &settings, int radius)

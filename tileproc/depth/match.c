@@ -9,6 +9,7 @@
 enum { REFINEMENTS = 8 };
 
 #define MIN_STRENGTH 0.05f
+#define MIN_LEAD 0.03f /* of the winning score over its rival */
 #define MIN_BASELINE 1e-6f
 
 static float longest_baseline(const tp_pass *pass)
@@ -25,12 +26,22 @@ static float longest_baseline(const tp_pass *pass)
 static float full_score(const tp_context *ctx, const tp_pass *pass)
 {
     tp_filters filters;
-    tp_design_filters(&ctx->settings, pass->layout, &filters);
+    tp_design_filters(ctx, &ctx->settings, &filters);
     float sum = 0;
     for (int bin = 0; bin < TP_BINS; bin++) {
         sum += filters.correlation[0][bin] != 0 ? filters.surface[bin] : 0;
     }
     return 2 * sum * (float)pass->pair_count;
+}
+
+/* Noise and repeating patterns give several peaks of about one height. */
+static void reject_ambiguous(tp_matcher *matcher)
+{
+    for (int tile = 0; tile < matcher->pass.tile_count; tile++) {
+        if (matcher->score[tile] < matcher->rival_score[tile] + MIN_LEAD) {
+            matcher->disparity_px[tile] = NAN;
+        }
+    }
 }
 
 /* Moves the windows to each new estimate, so that what is left tends to zero and nothing locks to
@@ -106,6 +117,7 @@ static tp_status match(const tp_match_job *job, tp_matcher *matcher, tp_error *e
         TP_TRY(tp_find_range(matcher, &range, error));
     }
     TP_TRY(tp_sweep(matcher, range, error));
+    reject_ambiguous(matcher);
     TP_TRY(refine(matcher, error));
     reject_poor_matches(matcher, range);
     if (job->strength) {
@@ -130,16 +142,17 @@ tp_status tp_match(tp_context *ctx, const tp_match_job *job, tp_error *error)
                        range->min_px, range->max_px);
     }
     const size_t tiles = ctx->pass.tile_count;
-    float *memory = malloc(sizeof(float) * tiles * (TP_MATCH_SIZE + 1));
+    float *memory = malloc(sizeof(float) * tiles * (TP_MATCH_SIZE + 2));
     if (!memory) {
         return tp_fail(error, TP_ERR_MEMORY, "out of memory for matching %zu tiles", tiles);
     }
     tp_matcher matcher = {.ctx = ctx,
                           .columns = ctx->pass.tiles_x,
                           .rows = ctx->pass.tiles_y,
-                          .matches = memory + tiles,
+                          .matches = memory + 2 * tiles,
                           .disparity_px = job->disparity_px,
-                          .score = memory};
+                          .score = memory,
+                          .rival_score = memory + tiles};
     const tp_status status = tp_finish(ctx, match(job, &matcher, error), error);
     free(memory);
     return status;

@@ -7,10 +7,12 @@
 
 enum {
     WANTED_PROBES = 3000,
+    PROBES_PER_STRAY = 500, /* one in so many clear matches, at either end, is not believed */
     MARGIN_STEPS = 6,
 };
 
 #define WIDEST_SHIFT 0.4f  /* of the frame's longer side, either way */
+#define CLEAR_LEAD 1.8f    /* times the rival's score */
 #define MARGIN_SHARE 0.15f /* of the span that the probes found */
 
 static int compare_floats(const void *a, const void *b)
@@ -19,36 +21,13 @@ static int compare_floats(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* A chance match is seldom repeated next door, both across and down. */
-static bool is_confirmed(const tp_matcher *probes, int x, int y, float tolerance_px)
-{
-    int agreeing = 0;
-    for (int j = y - 1; j <= y + 1; j++) {
-        for (int i = x - 1; i <= x + 1; i++) {
-            agreeing += i >= 0 && i < probes->columns && j >= 0 && j < probes->rows &&
-                        fabsf(probes->disparity_px[j * probes->columns + i] -
-                              probes->disparity_px[y * probes->columns + x]) <= tolerance_px;
-        }
-    }
-    return agreeing >= 3;
-}
-
-/* The span of the probes that matched clearly; `matches` serves as scratch space. */
+/* The span of the probes that matched without a rival; `matches` serves as scratch space. */
 static tp_range span_of_probes(tp_matcher *probes, tp_range widest)
 {
-    const int count = probes->pass.tile_count;
-    const float step_px = probes->pass.match_step_px;
     float *sorted = probes->matches;
-    for (int i = 0; i < count; i++) {
-        sorted[i] = probes->score[i];
-    }
-    qsort(sorted, count, sizeof *sorted, compare_floats);
-    const float clear_score = 0.6f * sorted[count - 1 - count / 10];
-
     int clear = 0;
-    for (int i = 0; i < count; i++) {
-        if (probes->score[i] > clear_score &&
-            is_confirmed(probes, i % probes->columns, i / probes->columns, 2.5f * step_px)) {
+    for (int i = 0; i < probes->pass.tile_count; i++) {
+        if (probes->score[i] > CLEAR_LEAD * probes->rival_score[i]) {
             sorted[clear++] = probes->disparity_px[i];
         }
     }
@@ -56,8 +35,10 @@ static tp_range span_of_probes(tp_matcher *probes, tp_range widest)
         return widest;
     }
     qsort(sorted, clear, sizeof *sorted, compare_floats);
-    const float least_px = sorted[0], most_px = sorted[clear - 1];
-    const float margin_px = MARGIN_SHARE * (most_px - least_px) + MARGIN_STEPS * step_px;
+    const int strays = clear / PROBES_PER_STRAY;
+    const float least_px = sorted[strays], most_px = sorted[clear - 1 - strays];
+    const float margin_px =
+        MARGIN_SHARE * (most_px - least_px) + MARGIN_STEPS * probes->pass.match_step_px;
     return (tp_range){least_px - margin_px, most_px + margin_px};
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define PEAK_STEPS 4.5f /* half the width of a peak */
+
 tp_status tp_measure_tiles(tp_matcher *matcher, tp_error *error)
 {
     tp_context *ctx = matcher->ctx;
@@ -30,6 +32,21 @@ static void pool_scores(const tp_matcher *matcher, int x, int y, float pooled[TP
     }
 }
 
+static void consider(tp_matcher *matcher, int tile, float disparity_px, float score)
+{
+    const float best = matcher->score[tile];
+    if (disparity_px - matcher->disparity_px[tile] > PEAK_STEPS * matcher->pass.match_step_px) {
+        const float loser = score < best ? score : best;
+        if (loser > matcher->rival_score[tile]) {
+            matcher->rival_score[tile] = loser;
+        }
+    }
+    if (score > best) {
+        matcher->score[tile] = score;
+        matcher->disparity_px[tile] = disparity_px;
+    }
+}
+
 /* `first_px` is the disparity of the first score, and `count` of them lie in the range. */
 static void keep_best(tp_matcher *matcher, float first_px, int count)
 {
@@ -40,10 +57,7 @@ static void keep_best(tp_matcher *matcher, float first_px, int count)
             float pooled[TP_MATCH_SCORES] = {0};
             pool_scores(matcher, x, y, pooled);
             for (int k = 0; k < count; k++) {
-                if (pooled[k] * per_score > matcher->score[tile]) {
-                    matcher->score[tile] = pooled[k] * per_score;
-                    matcher->disparity_px[tile] = first_px + (float)k * step_px;
-                }
+                consider(matcher, tile, first_px + (float)k * step_px, pooled[k] * per_score);
             }
         }
     }
@@ -53,7 +67,7 @@ tp_status tp_sweep(tp_matcher *matcher, tp_range range, tp_error *error)
 {
     tp_pass *pass = &matcher->pass;
     for (int tile = 0; tile < pass->tile_count; tile++) {
-        matcher->score[tile] = 0;
+        matcher->score[tile] = matcher->rival_score[tile] = 0;
         matcher->disparity_px[tile] = NAN;
     }
     const float step_px = pass->match_step_px;

@@ -14,6 +14,7 @@ typedef struct tp_matcher {
     float *matches;      /* [tile][TP_MATCH_SIZE], from the last tp_measure_tiles() */
     float *disparity_px; /* [tile] */
     float *score;        /* [tile], 0 to 1 */
+    float *rival_score;  /* [tile]: the best score of a sweep away from the winning peak */
 } tp_matcher;
 
 /* Runs the pass, at the disparities that it holds, into `matches`. */

@@ -85,5 +85,8 @@ tp_status tp_upload_rig(tp_context *ctx, const tp_rig *rig, tp_error *error)
     for (int i = 0; i < rig->camera_count; i++) {
         TP_TRY(upload_camera(ctx, i, &rig->cameras[i], error));
     }
+    if (ctx->pass.layout == TP_LAYOUT_BAYER) {
+        ctx->alias_coherence = tp_find_alias_coherence(rig, &ctx->pass);
+    }
     return TP_OK;
 }

@@ -16,19 +16,20 @@ typedef struct survey {
     double level, squared_gradient;
 } survey;
 
-/* `rows` holds three rows, `step` floats apart from their neighbours of the same colour. */
-static void add_point(survey *sums, const float *const rows[3], int x, int step)
+/* `pixel` has neighbours of its own colour `across` and `down` floats away. */
+static void add_point(survey *sums, const float *pixel, ptrdiff_t across, ptrdiff_t down)
 {
     float curvature[3];
     for (int i = 0; i < 3; i++) {
-        curvature[i] = (rows[i][x - step] - rows[i][x]) + (rows[i][x + step] - rows[i][x]);
+        const float *at = pixel + (i - 1) * down;
+        curvature[i] = (at[-across] - at[0]) + (at[across] - at[0]);
     }
     /* The product of two second differences cancels edges along either axis. Its norm is 6. */
     const float roughness = fabsf(curvature[0] - 2 * curvature[1] + curvature[2]) / 6;
-    const double dx = rows[1][x + step] - rows[1][x], dy = rows[2][x] - rows[1][x];
+    const double dx = pixel[across] - pixel[0], dy = pixel[down] - pixel[0];
     if (isfinite(roughness)) {
         sums->count++;
-        sums->level += rows[1][x];
+        sums->level += pixel[0];
         sums->squared_gradient += (dx * dx + dy * dy) / 2;
         if (roughness > 0) { /* clipped and blank areas say nothing of the noise */
             sums->roughness[sums->rough_count++] = roughness;
@@ -36,29 +37,32 @@ static void add_point(survey *sums, const float *const rows[3], int x, int step)
     }
 }
 
-/* `band` is a few rows in host memory; `samples` has room for three of them as floats. */
-static void add_band(survey *sums, const tp_image *band, int spacing, float *samples)
+/* Surveys the green or mono pixels of a band's middle row, which is row `y` of the frame. */
+static void add_band(const tp_pass *pass, const tp_image *band, int y, float *samples, survey *sums)
 {
-    const float *rows[3];
-    for (int i = 0; i < 3; i++) {
-        float *row = samples + (size_t)i * band->width * band->channels;
-        tp_image_read_row(band, i * spacing, row);
-        rows[i] = row;
+    const ptrdiff_t row = (ptrdiff_t)band->width * band->channels;
+    for (int i = 0; i < BAND_ROWS; i++) {
+        tp_image_read_row(band, i, samples + i * row);
     }
-    /* An odd stride visits every colour of a mosaic. Of RGB, green is used. */
-    const int stride = (band->width / POINTS_PER_BAND + 1) | 1;
-    for (int x = spacing; x < band->width - spacing; x += stride) {
-        add_point(sums, rows, x * band->channels + band->channels / 2, spacing * band->channels);
+    const float *middle = samples + BAND_ROWS / 2 * row + band->channels / 2;
+    const int first_green = (pass->red_x ^ pass->red_y ^ y ^ 1) & 1;
+    const int stride = 2 * (band->width / (2 * POINTS_PER_BAND) + 1);
+    for (ptrdiff_t x = 2 + first_green; x < band->width - 2; x += stride) {
+        if (pass->layout == TP_LAYOUT_BAYER) {
+            add_point(sums, middle + x, row + 1, row - 1); /* green's lattice is diagonal */
+        } else {
+            add_point(sums, middle + x * band->channels, band->channels, row);
+        }
     }
 }
 
 static tp_status add_view(tp_context *ctx, const tp_image *view, survey *sums, void *pixels,
                           float *samples, tp_error *error)
 {
-    const int spacing = ctx->pass.layout == TP_LAYOUT_BAYER ? 2 : 1;
+
     tp_image band = *view;
     band.pixels = pixels;
-    band.height = 2 * spacing + 1;
+    band.height = BAND_ROWS;
     band.stride_bytes = 0;
     const size_t row_bytes = (size_t)view->width * view->channels * tp_sample_bytes(view->type);
     const tp_rows rows = {row_bytes, band.height,
@@ -70,7 +74,7 @@ static tp_status add_view(tp_context *ctx, const tp_image *view, survey *sums, v
             ctx->device->ops->copy(ctx->device, pixels, tp_image_row(view, top), rows);
         TP_TRY(tp_check_device(ctx, fault, error));
         TP_TRY(tp_wait(ctx, error));
-        add_band(sums, &band, spacing, samples);
+        add_band(&ctx->pass, &band, top + BAND_ROWS / 2, samples, sums);
     }
     return TP_OK;
 }
@@ -159,12 +163,12 @@ tp_status tp_measure_settings(tp_context *ctx, const tp_image *views, tp_setting
     TP_TRY(tp_check_views(ctx, views, error));
     const size_t row_floats = (size_t)views->width * views->channels;
     const size_t points = (size_t)ctx->pass.cameras * BANDS * POINTS_PER_BAND;
-    float *memory = malloc(sizeof(float) * ((BAND_ROWS + 3) * row_floats + points));
+    float *memory = malloc(sizeof(float) * (2 * BAND_ROWS * row_floats + points));
     if (!memory) {
         return tp_fail(error, TP_ERR_MEMORY, "out of memory for measuring the noise");
     }
     float *samples = memory + BAND_ROWS * row_floats;
-    survey sums = {.roughness = samples + 3 * row_floats};
+    survey sums = {.roughness = samples + BAND_ROWS * row_floats};
 
     tp_status status = TP_OK;
     for (int i = 0; status == TP_OK && i < ctx->pass.cameras; i++) {

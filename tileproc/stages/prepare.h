@@ -23,7 +23,7 @@ tp_status tp_set_radius(int radius, tp_pass *pass, tp_error *error);
 /* For overlap-adding the tiles that tp_set_tiles() was given. */
 tp_status tp_set_tile_map(tp_context *ctx, const tp_tile *tiles, tp_pass *pass, tp_error *error);
 
-/* The filters of a sensor under checked settings. */
-void tp_design_filters(const tp_settings *settings, tp_layout layout, tp_filters *filters);
+/* The filters of a context's rig under checked settings. */
+void tp_design_filters(const tp_context *ctx, const tp_settings *settings, tp_filters *filters);
 
 #endif

@@ -66,7 +66,7 @@ static void set_fusion(const tp_settings *settings, tp_pass *pass)
 static tp_status upload_filters(tp_context *ctx, const tp_settings *settings, tp_error *error)
 {
     tp_filters filters;
-    tp_design_filters(settings, ctx->pass.layout, &filters);
+    tp_design_filters(ctx, settings, &filters);
     void *buffer;
     ctx->pass.filters = NULL;
     TP_TRY(tp_reserve(ctx, TP_SLOT_FILTERS, sizeof filters, &buffer, error));

@@ -13,12 +13,12 @@ typedef struct tp_settings {
     /** Standard deviation of a pixel, in the input's counts. Disparity is refined with it. */
     float noise;
 
-    /** Bayer sensors: take each colour's detail from the luma. Without it the colours stay apart,
+    /** Bayer sensors: estimate each colour from all three. Without it the colours stay apart,
      *  and only `image_variance` fills in their missing pixels. */
     bool demosaic;
     float image_variance[3]; /**< Smooths images and texture, at the cost of detail. */
 
-    /** Correlate the luma, (R + 2 G + B) / 4, in which most of a mosaic's aliasing cancels.
+    /** Correlate one luma plane, mixed so that most of a mosaic's aliasing cancels.
      *  Without it each colour is correlated with itself and the products are summed. */
     bool correlate_luma;
     float correlation_weights[3]; /**< Of the colours in that sum. */

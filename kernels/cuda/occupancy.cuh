@@ -1,22 +1,9 @@
-// What the two fused kernels have in common: filters in shared memory, and sizing their launches.
+// Sizing the fused kernels' launches.
 #pragma once
 
-#include "kernels/cuda/fragment.cuh"
 #include "kernels/cuda/launch.h"
 
 static_assert(sizeof(tp_pass) + 64 <= 4096, "a pass fits in a kernel's parameters");
-
-struct alignas(16) SharedFilters : tp_filters {
-    TP_INLINE void load(const tp_pass &pass)
-    {
-        const auto *from = reinterpret_cast<const float4 *>(pass.filters);
-        for (unsigned i = 32 * threadIdx.y + threadIdx.x; i < sizeof(tp_filters) / sizeof(float4);
-             i += 32 * blockDim.y) {
-            reinterpret_cast<float4 *>(this)[i] = from[i];
-        }
-        __syncthreads();
-    }
-};
 
 inline int divide_up(int a, int b)
 {
