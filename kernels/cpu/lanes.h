@@ -14,6 +14,7 @@
 #define TP_INLINE static inline __attribute__((always_inline))
 #define TP_HOST_INLINE static inline
 #define TP_UNROLL _Pragma("GCC unroll 16")
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `camera` is being declared */
 #define TP_FOR_CAMERAS(camera, count) for (int camera = 0; (camera) < (count); (camera)++)
 
 #if TP_LANES == 1

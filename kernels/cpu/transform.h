@@ -20,7 +20,7 @@ typedef struct tp_span {
 TP_INLINE void tp_product_block(const float *a, const float *b, tp_span rows, tp_span terms,
                                 float start, float *out)
 {
-    tp_vf sum[TP_BLOCK_ROWS][TP_ROW_VECTORS];
+    tp_vf sum[TP_BLOCK_ROWS + 1][TP_ROW_VECTORS];
     TP_UNROLL
     for (int i = 0; i < rows.count * TP_ROW_VECTORS; i++) {
         sum[i / TP_ROW_VECTORS][i % TP_ROW_VECTORS] = tp_splat(start);
@@ -42,18 +42,21 @@ TP_INLINE void tp_product_block(const float *a, const float *b, tp_span rows, tp
     }
 }
 
-/* For each of `rows`: out[row][:] = start + the sum over `terms` of a[row][term] b[term][:]. */
+/* For each of `rows`: out[row][:] = start + the sum over `terms` of a[row][term] b[term][:].
+ * It may go on to the end of a block of rows. */
 TP_INLINE void tp_product(const tp_matrix *a, const tp_matrix *b, tp_span rows, tp_span terms,
                           float start, tp_matrix *out)
 {
-    const int in_blocks = rows.count - rows.count % TP_BLOCK_ROWS;
-    for (int done = 0; done < in_blocks; done += TP_BLOCK_ROWS) {
-        const tp_span block = {rows.first + done * rows.step, TP_BLOCK_ROWS, rows.step};
+    for (int done = 0; done < rows.count; done += TP_BLOCK_ROWS) {
+        const int first = rows.first + done * rows.step;
+        if (TP_BLOCK_ROWS > 1 && rows.count - done == TP_BLOCK_ROWS + 1) {
+            /* A surface's odd row would be slow by itself. */
+            const tp_span last = {first, TP_BLOCK_ROWS + 1, rows.step};
+            tp_product_block(a->at, b->at, last, terms, start, out->at);
+            break;
+        }
+        const tp_span block = {first, TP_BLOCK_ROWS, rows.step};
         tp_product_block(a->at, b->at, block, terms, start, out->at);
-    }
-    for (int done = in_blocks; done < rows.count; done++) {
-        const tp_span row = {rows.first + done * rows.step, 1, 1};
-        tp_product_block(a->at, b->at, row, terms, start, out->at);
     }
 }
 

@@ -194,15 +194,19 @@ static void finish_surface(const tp_cpu_stages *stages, tp_cpu_tile *tile)
     stages->finish_surface(tile);
 }
 
+/* A row of tiles reads the same pixels and kernels as the next, so long chunks pay. */
+static int chunk_length(const tp_cpu_team *team, const tp_pass *pass)
+{
+    return max_int(pass->tile_count / (4 * BLOCKS_PER_THREAD * team->threads), 1);
+}
+
 static void walk_list(const tp_cpu_team *team, const tp_pass *pass,
                       void (*visit)(const tp_cpu_stages *, tp_cpu_tile *))
 {
-    /* A row of tiles reads the same pixels and kernels as the next, so long chunks pay. */
-    const int chunk = max_int(pass->tile_count / (4 * BLOCKS_PER_THREAD * team->threads), 1);
 #pragma omp parallel num_threads(team->threads) if (pass->tile_count >= MIN_SHARED_TILES)
     {
         tp_cpu_tile *tile = &join(team, pass)->tile;
-#pragma omp for schedule(dynamic, chunk)
+#pragma omp for schedule(dynamic, chunk_length(team, pass))
         for (int i = 0; i < pass->tile_count; i++) {
             tile->index = i;
             visit(team->stages, tile);

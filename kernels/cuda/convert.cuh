@@ -109,8 +109,8 @@ TP_INLINE void analyse_mosaic(const Matrix &forward, const float (*samples)[2], 
                      windowed[i]);
     }
     const Split lattices[2] = {
-        split({windowed[0][0], windowed[0][1], windowed[1][0], windowed[1][1]}),
-        split({windowed[2][0], windowed[2][1], windowed[3][0], windowed[3][1]})};
+        split(forward, {windowed[0][0], windowed[0][1], windowed[1][0], windowed[1][1]}),
+        split(forward, {windowed[2][0], windowed[2][1], windowed[3][0], windowed[3][1]})};
 
     Fragment sums[3] = {};
     TP_UNROLL
@@ -118,7 +118,7 @@ TP_INLINE void analyse_mosaic(const Matrix &forward, const float (*samples)[2], 
         float across[4] = {};
         add_half_product(across, forward, 0, lattices[i / 2], i % 2);
         shift_rows(across, 1, start[i].x);
-        const Split columns = split(across);
+        const Split columns = split(forward, across);
         Fragment &sum = sums[Step::colour_of(i)];
         add_half_product(sum.v, forward, i / 3, columns, 0);
         add_half_product(sum.v + 4, forward, i / 3, columns, 1);

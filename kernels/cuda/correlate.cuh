@@ -57,68 +57,55 @@ TP_INLINE Bins cross_spectrum(const tp_pass &pass, Wants wants, const SharedBins
     return cross;
 }
 
-// A surface is packed in shared memory first, so that it leaves in whole sectors.
-struct SharedSurface {
-    float at[TP_TILE_SIZE];
-};
-
+// A surface goes by way of shared memory, so that it leaves in whole sectors.
 class SurfaceWriter
 {
 public:
     TP_INLINE SurfaceWriter(const tp_pass &pass, const tp_cuda_tables &tables,
-                            SharedSurface &packed)
-        : side_(2 * pass.radius + 1), basis_(tables.surface[pass.radius - 1][lane_index()]),
+                            StoredFragment &scratch)
+        : area((2 * pass.radius + 1) * (2 * pass.radius + 1)),
+          basis_(tables.surface[pass.radius - 1][lane_index()]),
+          order_(tables.surface_order[pass.radius - 1][lane_index()]),
           low_pass_(gains_of(pass.filters->surface)), fat_zero_squared_(pass.fat_zero_squared),
-          packed_(packed)
+          scratch_(scratch)
     {
     }
 
-    TP_INLINE int area() const
-    {
-        return side_ * side_;
-    }
-
-    TP_INLINE void write(const Bins &cross, float *surface) const
+    // `to` is the place of this lane's first value.
+    TP_INLINE void write(const Bins &cross, float *to) const
     {
         const Fragment values =
             synthesise(basis_, {{tp_whiten(cross.at[0], fat_zero_squared_, low_pass_.x),
                                  tp_whiten(cross.at[1], fat_zero_squared_, low_pass_.y)}});
         __syncwarp();
-        TP_UNROLL
-        for (int i = 0; i < 8; i++) {
-            // Rows beyond the radius land after the surface, where they do no harm.
-            const int y = lane_g() + i / 2 % 2 * 8, across = i / 4 * 8 + i % 2;
-            if (2 * lane_t() < side_ - across) {
-                packed_.at[y * side_ + 2 * lane_t() + across] = values.v[i];
-            }
-        }
+        scratch_.store(values);
         __syncwarp();
-        surface += lane_index();
-        const int left = area() - lane_index();
-        copy<0, 3>(surface, left); // enough for radius 4
-        if (area() > 3 * 32) {
-            copy<3, 8>(surface, left);
+        copy<0, 3>(to); // enough for radius 4
+        if (area > 3 * 32) {
+            copy<3, 8>(to);
         }
     }
+
+    const int area;
 
 private:
     template <int First, int End>
-    TP_INLINE void copy(float *to, int left) const
+    TP_INLINE void copy(float *to) const
     {
         TP_UNROLL
-        for (int i = 32 * First; i < 32 * End; i += 32) {
-            const float value = packed_.at[i + lane_index()];
-            if (i < left) {
-                to[i] = value;
+        for (int i = First; i < End; i++) {
+            const float value = scratch_[(i < 4 ? order_.x : order_.y) >> 8 * (i % 4) & 255];
+            if (32 * i < area - lane_index()) {
+                to[32 * i] = value;
             }
         }
     }
 
-    int side_;
     Matrix basis_;
+    uint2 order_;
     float2 low_pass_;
     float fat_zero_squared_;
-    SharedSurface &packed_;
+    StoredFragment &scratch_;
 };
 
 // Takes every `stride`-th pair from `first`.
@@ -127,17 +114,20 @@ TP_INLINE void correlate_pairs(const tp_pass &pass, Wants wants, const SurfaceWr
                                const SharedBins *planes, int tile, int first, int stride)
 {
     const size_t first_of_tile = static_cast<size_t>(tile) * pass.pair_count;
-    size_t surface_at = (first_of_tile + first) * writer.area();
+    if (wants(Wants::correlation)) {
+        float *to = pass.correlation + first_of_tile * writer.area + lane_index();
 #pragma unroll 1
-    for (int pair = first; pair < pass.pair_count; pair += stride) {
-        const Bins cross = cross_spectrum<Colours>(pass, wants, planes, pair);
-        if (wants(Wants::cross_spectra)) {
-            export_bins(pass.cross_spectra + (first_of_tile + pair) * TP_TILE_SIZE, cross);
+        for (int pair = first; pair < pass.pair_count; pair += stride) {
+            writer.write(cross_spectrum<Colours>(pass, wants, planes, pair),
+                         to + pair * writer.area);
         }
-        if (wants(Wants::correlation)) {
-            writer.write(cross, pass.correlation + surface_at);
+    }
+    if (wants(Wants::cross_spectra)) {
+#pragma unroll 1
+        for (int pair = first; pair < pass.pair_count; pair += stride) {
+            export_bins(pass.cross_spectra + (first_of_tile + pair) * TP_TILE_SIZE,
+                        cross_spectrum<Colours>(pass, wants, planes, pair));
         }
-        surface_at += static_cast<size_t>(stride * writer.area());
     }
 }
 

@@ -13,14 +13,38 @@
 // A lane's share of a matrix: [column half][row half], two columns in each.
 struct alignas(16) Matrix {
     unsigned high[2][2], low[2][2];
+    unsigned minus_identity; // 8x8, for split(); loading it is cheaper than making it
 };
 
 struct tp_cuda_tables {
     Matrix forward[32], inverse[32], surface[TP_RADIUS_LIMIT][32];
+    // Byte i: the place in a stored fragment of a surface's value 32 i + lane.
+    uint2 surface_order[TP_RADIUS_LIMIT][32];
 };
 
 struct Fragment {
     float v[8];
+};
+
+// A fragment in shared memory.
+struct StoredFragment {
+    float4 halves[2][32];
+
+    TP_INLINE void store(const Fragment &x)
+    {
+        halves[0][threadIdx.x] = {x.v[0], x.v[1], x.v[2], x.v[3]};
+        halves[1][threadIdx.x] = {x.v[4], x.v[5], x.v[6], x.v[7]};
+    }
+
+    TP_INLINE float &operator[](int index)
+    {
+        return reinterpret_cast<float *>(halves)[index];
+    }
+
+    TP_INLINE static int index_of(int row, int column)
+    {
+        return column / 8 * 128 + row % 8 * 16 + column % 8 / 2 * 4 + row / 8 * 2 + column % 2;
+    }
 };
 
 // A lane's two bins of a spectrum: numbers 2 lane and 2 lane + 1.
@@ -71,6 +95,8 @@ TP_INLINE unsigned pack(float first, float second)
     return packed;
 }
 
+// NOLINTBEGIN(readability-non-const-parameter): the assembly writes `sum`
+
 // sum (16x8) += a (16x8) b (8x8)
 TP_INLINE void multiply_add(float *sum, const unsigned (&a)[2], unsigned b)
 {
@@ -89,21 +115,21 @@ TP_INLINE void multiply_add(float *sum, const unsigned (&a)[2][2], unsigned b0, 
         : "r"(a[0][0]), "r"(a[0][1]), "r"(a[1][0]), "r"(a[1][1]), "r"(b0), "r"(b1));
 }
 
+// NOLINTEND(readability-non-const-parameter)
+
 // Four values, as two pairs.
 struct Split {
     unsigned high[2], low[2];
 };
 
-TP_INLINE Split split(const float (&values)[4])
+TP_INLINE Split split(const Matrix &m, const float (&values)[4])
 {
     Split parts;
     parts.high[0] = pack(values[0], values[1]);
     parts.high[1] = pack(values[2], values[3]);
     // One product with minus the identity leaves the remainders, in place of eight instructions.
-    constexpr unsigned minus_one = 0xbf80U;
-    const unsigned minus_identity = lane_g() / 2 == lane_t() ? minus_one << 16 * (lane_g() & 1) : 0;
     float rest[4] = {values[0], values[1], values[2], values[3]};
-    multiply_add(rest, parts.high, minus_identity);
+    multiply_add(rest, parts.high, m.minus_identity);
     parts.low[0] = pack(rest[0], rest[1]);
     parts.low[1] = pack(rest[2], rest[3]);
     return parts;
@@ -124,7 +150,7 @@ TP_INLINE Fragment transposed_product(const Matrix &m, const Fragment &x)
     Fragment product = {};
     TP_UNROLL
     for (int r = 0; r < 4; r += 2) {
-        const Split parts = split({x.v[r], x.v[r + 1], x.v[r + 4], x.v[r + 5]});
+        const Split parts = split(m, {x.v[r], x.v[r + 1], x.v[r + 4], x.v[r + 5]});
         multiply_add(product.v + 2 * r, m.high, parts.high[0], parts.high[1]);
         multiply_add(product.v + 2 * r, m.low, parts.high[0], parts.high[1]);
         multiply_add(product.v + 2 * r, m.high, parts.low[0], parts.low[1]);
@@ -135,8 +161,8 @@ TP_INLINE Fragment transposed_product(const Matrix &m, const Fragment &x)
 // start + m x^T, for values that lie where another product left them.
 TP_INLINE Fragment chained_product(const Matrix &m, const Fragment &x, float start)
 {
-    const Split left = split({x.v[0], x.v[1], x.v[2], x.v[3]});
-    const Split right = split({x.v[4], x.v[5], x.v[6], x.v[7]});
+    const Split left = split(m, {x.v[0], x.v[1], x.v[2], x.v[3]});
+    const Split right = split(m, {x.v[4], x.v[5], x.v[6], x.v[7]});
     Fragment product = {{start, start, start, start, start, start, start, start}};
     TP_UNROLL
     for (int r = 0; r < 2; r++) {
@@ -165,7 +191,7 @@ TP_INLINE Fragment synthesise(const Matrix &m, const Bins &z, float start = 0.0f
 // This lane's two gains of a filter.
 TP_INLINE float2 gains_of(const float (&filter)[TP_BINS])
 {
-    return __ldca(reinterpret_cast<const float2 *>(filter) + lane_index());
+    return reinterpret_cast<const float2 *>(filter)[lane_index()];
 }
 
 // The sum of `Count` spectra, each through its own filter.

@@ -4,19 +4,13 @@
 #include "kernels/cuda/convert.cuh"
 #include "kernels/math/texture.h"
 
-// A tile's pixels, not windowed, in the order of a fragment's values.
-struct SharedPlane {
-    float4 halves[2][32];
+// A tile's pixels, not windowed.
+struct SharedPlane : StoredFragment {
 
     // The column and row that a float holds.
     TP_INLINE static int2 position_of(int index)
     {
         return {(index & 12) + (index & 1) * 2 + index / 128, (index >> 3 & 14) + (index >> 1 & 1)};
-    }
-
-    TP_INLINE float &operator[](int index)
-    {
-        return reinterpret_cast<float *>(halves)[index];
     }
 
     // The floats at 2 index and 2 index + 1.
@@ -31,12 +25,6 @@ struct SharedPlane {
         const int index = y / 2 * 8 + 2 * lane_t() + y % 2;
         const float2 even = two(index), odd = two(index + 64);
         return {even.x, odd.x, even.y, odd.y};
-    }
-
-    TP_INLINE void store(const Fragment &x)
-    {
-        halves[0][lane_index()] = {x.v[0], x.v[1], x.v[2], x.v[3]};
-        halves[1][lane_index()] = {x.v[4], x.v[5], x.v[6], x.v[7]};
     }
 };
 

@@ -8,10 +8,12 @@
 #define TP_UNROLL _Pragma("unroll")
 
 // Unrolled to the limit, so that arrays indexed by camera stay in registers.
+// NOLINTBEGIN(bugprone-macro-parentheses): `camera` is being declared
 #define TP_FOR_CAMERAS(camera, count)                                                              \
     TP_UNROLL                                                                                      \
     for (int camera = 0; (camera) < TP_CAMERA_LIMIT; (camera)++)                                   \
         if ((camera) < (count))
+// NOLINTEND(bugprone-macro-parentheses)
 
 using tp_vf = float;
 

@@ -6,30 +6,27 @@
 #include "kernels/cuda/correlate.cuh"
 #include "kernels/cuda/occupancy.cuh"
 
-#ifndef PAIR_BLOCKS
-#define PAIR_BLOCKS 5
-#endif
-
 namespace
 {
 
-constexpr int most_warps = 4;
+constexpr int most_warps = 4;      // in a block
+constexpr int resident_warps = 20; // on a multiprocessor; this sets their number of registers
 
 // In shared memory each warp has its correlated planes and then a surface of the same size.
 TP_HOST_INLINE int planes_per_warp(const tp_pass &pass)
 {
-    static_assert(sizeof(SharedSurface) == sizeof(SharedBins));
+    static_assert(sizeof(StoredFragment) == sizeof(SharedBins));
     return pass.cameras * pass.correlated_planes + 1;
 }
 
 template <tp_layout Layout, bool Matches>
-__global__ void __launch_bounds__(32 * most_warps, PAIR_BLOCKS)
+__global__ void __launch_bounds__(32 * most_warps, resident_warps / most_warps)
     pairs_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables, Wants wants)
 {
     constexpr int colours = colours_of(Layout);
     extern __shared__ SharedBins shared_bins[];
     SharedBins *planes = shared_bins + warp_index() * planes_per_warp(pass);
-    auto &surface = reinterpret_cast<SharedSurface &>(planes[planes_per_warp(pass) - 1]);
+    auto &surface = reinterpret_cast<StoredFragment &>(planes[planes_per_warp(pass) - 1]);
 
     // Neighbouring tiles are in hand at the same time, since they share pixels and kernels.
     const int stride = static_cast<int>(gridDim.x * blockDim.y);

@@ -4,13 +4,6 @@
 #include "kernels/cuda/occupancy.cuh"
 #include "kernels/cuda/writer.cuh"
 
-#ifndef PIXEL_WARPS
-#define PIXEL_WARPS 16
-#endif
-#ifndef LONGEST
-#define LONGEST 48
-#endif
-
 namespace
 {
 
@@ -62,10 +55,12 @@ struct alignas(16) SharedHeader {
 template <int Colours>
 size_t shared_bytes(const tp_pass &pass)
 {
-    const size_t for_pairs = sizeof(SharedSurface) + pass.correlated_planes * sizeof(SharedBins);
+    const size_t for_pairs = sizeof(StoredFragment) + pass.correlated_planes * sizeof(SharedBins);
     return sizeof(SharedHeader) +
            pass.cameras * (sizeof(CameraPlanes<Colours>) + (tp_wants_pairs(&pass) ? for_pairs : 0));
 }
+
+constexpr int resident_warps = 16; // on a multiprocessor; more would spill their registers
 
 constexpr int block_warps(int cameras)
 {
@@ -74,7 +69,7 @@ constexpr int block_warps(int cameras)
 
 // `Cameras` is 0 where the count is not known at compile time.
 template <tp_layout Layout, int Cameras>
-__global__ void __launch_bounds__(32 * block_warps(Cameras), PIXEL_WARPS / block_warps(Cameras))
+__global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / block_warps(Cameras))
     pixels_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables, Wants wants,
                   Schedule schedule)
 {
@@ -83,7 +78,7 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), PIXEL_WARPS / block
     extern __shared__ SharedHeader shared_header[];
     SharedHeader &header = shared_header[0];
     auto *planes = reinterpret_cast<CameraPlanes<colours> *>(&header + 1);
-    auto *surfaces = reinterpret_cast<SharedSurface *>(planes + cameras);
+    auto *surfaces = reinterpret_cast<StoredFragment *>(planes + cameras);
     auto *correlated = reinterpret_cast<SharedBins *>(surfaces + cameras);
 
     const Run run(pass, schedule, wants(Wants::overlap_add));
@@ -103,7 +98,7 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), PIXEL_WARPS / block
                 header.corners[camera] = windows.inside ? int2{} : int2{at.left, at.top};
             }
             const Matrix forward = tables->forward[lane_index()];
-            const Matrix inverse = tables->inverse[lane_index()];
+
             Bins z[colours];
             find_spectra(pass, wants, forward, camera, tile, windows, z);
             if (wants(Wants::spectra) && !repeats) {
@@ -113,6 +108,7 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), PIXEL_WARPS / block
             if (correlates) {
                 share_spectra<colours>(pass, wants, z, camera, correlated);
             }
+            const Matrix inverse = tables->inverse[lane_index()];
             invert<Layout>(pass, wants, inverse, z, planes[camera]);
         } else {
             for (SharedPlane &plane : planes[camera].at) {
@@ -147,10 +143,11 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), PIXEL_WARPS / block
     }
 }
 
-// Long runs repeat fewer tiles; short ones fill the last wave of blocks better.
+// Long runs repeat fewer tiles. Short ones fill the last wave of blocks better, and keep
+// neighbouring columns in step.
 int choose_run_length(int length, int columns, int resident_blocks)
 {
-    constexpr int start_cost = 2, longest = LONGEST; // in tiles
+    constexpr int start_cost = 2, longest = 48; // in tiles
     int best = 1, best_cost = INT_MAX;
     for (int run = 1; run <= longest; run++) {
         const int waves = divide_up(columns * divide_up(length, run), resident_blocks);

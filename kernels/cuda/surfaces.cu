@@ -9,13 +9,13 @@ constexpr int warps = 8;
 
 __global__ void surfaces_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables)
 {
-    __shared__ SharedSurface packed[warps];
+    __shared__ StoredFragment scratch[warps];
     const int warp = warp_index();
     const size_t surface = blockIdx.x * warps + warp;
     if (surface < static_cast<size_t>(pass.tile_count)) {
-        const SurfaceWriter writer(pass, *tables, packed[warp]);
+        const SurfaceWriter writer(pass, *tables, scratch[warp]);
         writer.write(import_bins(pass.stored_spectra + surface * TP_TILE_SIZE),
-                     pass.correlation + surface * writer.area());
+                     pass.correlation + surface * writer.area + lane_index());
     }
 }
 

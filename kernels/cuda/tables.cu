@@ -10,6 +10,8 @@ template <typename Element>
 __device__ Matrix lay_out(Element element)
 {
     Matrix m;
+    m.minus_identity =
+        pack(lane_g() == 2 * lane_t() ? -1.0f : 0.0f, lane_g() == 2 * lane_t() + 1 ? -1.0f : 0.0f);
     for (int h = 0; h < 2; h++) {
         for (int r = 0; r < 2; r++) {
             float high[2], low[2];
@@ -25,6 +27,20 @@ __device__ Matrix lay_out(Element element)
     return m;
 }
 
+__device__ uint2 surface_order(int side)
+{
+    unsigned words[2] = {};
+    for (int i = 0; i < 8; i++) {
+        const int value = 32 * i + lane_index();
+        if (value < side * side) {
+            words[i / 4] |=
+                static_cast<unsigned>(StoredFragment::index_of(value / side, value % side))
+                << 8 * (i % 4);
+        }
+    }
+    return {words[0], words[1]};
+}
+
 __global__ void tables_kernel(tp_cuda_tables *tables)
 {
     tables->forward[lane_index()] =
@@ -34,6 +50,7 @@ __global__ void tables_kernel(tp_cuda_tables *tables)
     for (int radius = 1; radius <= TP_RADIUS_LIMIT; radius++) {
         tables->surface[radius - 1][lane_index()] =
             lay_out([=](int row, int column) { return tp_surface_basis(row - radius, column); });
+        tables->surface_order[radius - 1][lane_index()] = surface_order(2 * radius + 1);
     }
 }
 
