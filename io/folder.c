@@ -32,7 +32,7 @@ struct tp_folder {
     tp_manifest manifest;
     protected_input *inputs;
     claim *claims;
-    tp_status failure; /* Of a write or a commit: the files are then incomplete. */
+    _Atomic tp_status failure; /* Of a write or a commit: the files are then incomplete. */
 };
 
 tp_status tp_cannot_write(tp_error *error)

@@ -4,7 +4,7 @@
 
 #include "tileproc/rig.h"
 
-enum { TP_MAX_NODES_ALONG = TP_MAX_SIDE / 4 + 2, TP_MAX_PITCH_PX = 1000000 };
+enum { TP_MAX_PITCH_PX = 1000000 };
 
 /** Checks that every pixel of the frame is within half a pitch of a node. A single column or row
  *  stands for the whole frame. The message gives the cause alone. */

@@ -20,8 +20,6 @@ enum {
 };
 
 typedef enum tp_layout { TP_LAYOUT_MONO, TP_LAYOUT_RGB, TP_LAYOUT_BAYER } tp_layout;
-
-/* Each value is the base-2 logarithm of the sample's bytes. */
 typedef enum tp_sample { TP_SAMPLE_U8, TP_SAMPLE_U16, TP_SAMPLE_F32 } tp_sample;
 
 /* What a pass measures of a tile's disparity, summed over its pairs. See tp_add_to_match(). */

@@ -2,21 +2,12 @@
 #include "kernels/cpu/transform.h"
 #include "kernels/math/basis.h"
 
-enum { PHASE_COUNT = TP_LANES > 8 ? TP_LANES : 8, PREFETCH_PX = 32 };
-
-/* May point past the end of `base`. */
-TP_INLINE void prefetch(const void *base, size_t bytes)
-{
-    __builtin_prefetch(
-        (const void *)((uintptr_t)base + bytes)); // NOLINT(performance-no-int-to-ptr)
-}
+enum { PHASE_COUNT = TP_LANES > 8 ? TP_LANES : 8 };
 
 /* With constant arguments each of these loops becomes a few vector instructions. */
 TP_INLINE void read_row(const void *pixels, tp_sample sample, int first, int step,
                         float *restrict row)
 {
-    /* The hardware does not follow the sixteen rows of every camera. */
-    prefetch(pixels, ((size_t)first + (size_t)PREFETCH_PX * step) << sample);
     for (int x = 0; x < 16; x++) {
         row[x] = tp_read_sample(pixels, sample, (ptrdiff_t)first + (ptrdiff_t)x * step);
     }
@@ -126,25 +117,15 @@ static void shift_vertically(const tp_cpu_tables *tables, float shift_px, tp_mat
     }
 }
 
-static void prefetch_next_node(const tp_pass *pass, int camera, tp_placement at)
-{
-    const tp_source *source = &pass->sources[camera];
-    const size_t next = (size_t)at.kernel + pass->colours;
-    for (size_t i = 0; source->kernel_bins && i < TP_TILE_SIZE; i += 16) {
-        prefetch(source->kernel_bins, (next * TP_TILE_SIZE + i) * sizeof(float));
-    }
-    if (source->kernel_offsets) {
-        prefetch(source->kernel_offsets, (next + 1) * TP_OFFSET_SIZE * sizeof(float));
-    }
-}
-
 static void convert_plane(const tp_cpu_tile *tile, int camera, int colour, tp_placement at,
                           tp_spectrum *spectrum)
 {
     const tp_cpu_tables *tables = tile->tables;
     const float *kernels = tile->pass->sources[camera].kernel_bins;
     const float *kernel = kernels ? kernels + (size_t)at.kernel * TP_TILE_SIZE : NULL;
-    prefetch_next_node(tile->pass, camera, at);
+    for (int i = 0; kernel && i < TP_TILE_SIZE; i += 16) {
+        __builtin_prefetch(kernel + i);
+    }
 
     tp_matrix coefficients;
     float level = 0.0f;

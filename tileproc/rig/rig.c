@@ -3,8 +3,8 @@
 #include <math.h>
 #include <strings.h>
 
-/* Far above any real rig, and low enough that node indices and tile positions cannot overflow. */
-enum { MAX_NODES_ALONG = TP_MAX_SIDE / 4 + 2, MAX_POSITION = 1000000 };
+/* Far above any real rig, and low enough that tile positions cannot overflow. */
+enum { MAX_POSITION = 1000000 };
 
 static const char *const sensor_names[] = {"mono", "RGB", "RGGB", "GRBG", "GBRG", "BGGR"};
 enum { SENSOR_COUNT = sizeof sensor_names / sizeof *sensor_names };
@@ -54,10 +54,10 @@ static tp_status check_kernels(const tp_kernels *kernels, int colours, tp_error 
     if (!kernels->spectra && !kernels->offsets) {
         return TP_OK;
     }
-    if (kernels->columns < 1 || kernels->columns > MAX_NODES_ALONG || kernels->rows < 1 ||
-        kernels->rows > MAX_NODES_ALONG) {
+    if (kernels->columns < 1 || kernels->columns > TP_MAX_NODES_ALONG || kernels->rows < 1 ||
+        kernels->rows > TP_MAX_NODES_ALONG) {
         return tp_fail(error, TP_ERR_ARGUMENT, "the kernel grid is %dx%d, expected 1 to %d a side",
-                       kernels->columns, kernels->rows, MAX_NODES_ALONG);
+                       kernels->columns, kernels->rows, TP_MAX_NODES_ALONG);
     }
     if (!(kernels->pitch_px >= 1 && isfinite(kernels->pitch_px))) {
         return tp_fail(error, TP_ERR_ARGUMENT, "the kernel pitch is %g px, expected 1 or more",

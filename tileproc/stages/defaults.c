@@ -14,6 +14,7 @@ typedef struct survey {
     float *roughness; /* of each point that is not flat: noise, and the finest detail */
     size_t rough_count, count;
     double level, squared_gradient;
+    double darkest, brightest; /* of the views' mean levels */
 } survey;
 
 /* `pixel` has neighbours of its own colour `across` and `down` floats away. */
@@ -68,6 +69,7 @@ static tp_status add_view(tp_context *ctx, const tp_image *view, survey *sums, v
     const tp_rows rows = {row_bytes, band.height,
                           view->stride_bytes ? view->stride_bytes : row_bytes};
 
+    const survey before = *sums;
     const int stride = (view->height / BANDS + 1) | 1;
     for (int top = stride / 2; top + band.height <= view->height; top += stride) {
         const char *fault =
@@ -76,6 +78,9 @@ static tp_status add_view(tp_context *ctx, const tp_image *view, survey *sums, v
         TP_TRY(tp_wait(ctx, error));
         add_band(&ctx->pass, &band, top + BAND_ROWS / 2, samples, sums);
     }
+    const double level = (sums->level - before.level) / (double)(sums->count - before.count);
+    sums->darkest = fmin(sums->darkest, level);
+    sums->brightest = fmax(sums->brightest, level);
     return TP_OK;
 }
 
@@ -133,8 +138,10 @@ static tp_settings choose_settings(const tp_pass *pass, survey *sums)
             : 1e-3f * level;
     const float noise = fmaxf(fmaxf(measured, 1e-2f * gradient), FAINTEST);
 
-    /* Cameras agree up to their noise, and to what a pixel's misalignment typically changes. */
-    const float tolerance = hypotf(4 * noise, gradient);
+    /* Cameras agree up to their noise, to what a pixel's misalignment typically changes, and to the
+     * difference of their exposures. */
+    const float level_spread = (float)fmax(sums->brightest - sums->darkest, 0);
+    const float tolerance = hypotf(hypotf(4 * noise, gradient), level_spread);
     const float shot_floor = fmaxf(level / 10, noise);
     const bool is_mono = pass->colours == 1;
     return (tp_settings){
@@ -168,7 +175,8 @@ tp_status tp_measure_settings(tp_context *ctx, const tp_image *views, tp_setting
         return tp_fail(error, TP_ERR_MEMORY, "out of memory for measuring the noise");
     }
     float *samples = memory + BAND_ROWS * row_floats;
-    survey sums = {.roughness = samples + BAND_ROWS * row_floats};
+    survey sums = {
+        .roughness = samples + BAND_ROWS * row_floats, .darkest = INFINITY, .brightest = -INFINITY};
 
     tp_status status = TP_OK;
     for (int i = 0; status == TP_OK && i < ctx->pass.cameras; i++) {

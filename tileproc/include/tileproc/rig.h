@@ -15,6 +15,7 @@ enum {
     TP_TILE_SIDE = 16,
     TP_TILE_FLOATS = 256, /**< A tile's pixels [16][16], or a spectrum [CC, SC, CS, SS][ky][kx]. */
     TP_MAX_KERNEL_SIDE = 15,
+    TP_MAX_NODES_ALONG = TP_MAX_SIDE / 4 + 2, /**< Of a kernel grid. */
     TP_REFERENCE_CENTRE = -1,
 };
 

@@ -36,7 +36,7 @@ typedef struct tp_settings {
     bool remove_dust;    /**< Move weight from each pixel's worst camera to the others. */
 } tp_settings;
 
-/** Fills in the default settings for these images, from their noise, contrast and level.
+/** Fills in the default settings for these images, from their noise, contrast and levels.
  *  Reads a sample of their rows; one result serves all scenes of like exposure.
  *  @param views  One image per camera, in host or device memory.
  *  @return TP_OK, TP_ERR_ARGUMENT, TP_ERR_MEMORY or TP_ERR_DEVICE. */

@@ -7,7 +7,8 @@
 #include "tileproc/status.h"
 
 /** Open it, protect the inputs, claim the names, compute, write, commit, close. It serves one
- *  thread at a time. A name is that of a file in the folder: it has no slash and no leading dot. */
+ *  thread at a time, except that several may write different names that are already claimed.
+ *  A name is that of a file in the folder: it has no slash and no leading dot. */
 typedef struct tp_folder tp_folder;
 
 /** Opens a folder for writing, and creates it and its parents where they are missing.
