@@ -9,7 +9,7 @@
 enum { REFINEMENTS = 8 };
 
 #define MIN_STRENGTH 0.05f
-#define MIN_LEAD 0.03f /* of the winning score over its rival */
+#define MIN_LEAD 0.045f /* of the winning score over its rival */
 #define MIN_BASELINE 1e-6f
 
 static float longest_baseline(const tp_pass *pass)

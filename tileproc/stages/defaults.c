@@ -151,7 +151,7 @@ static tp_settings choose_settings(const tp_pass *pass, survey *sums)
         .correlation_weights = {is_mono ? 1.0f : 0.25f, 0.5f, 0.25f},
         .red_blue_variance = 0.5f,
         .remove_mean = true,
-        .fat_zero = TP_NOISE_MARGIN * noise * noise,
+        .fat_zero = 2 * noise * noise,
         .correlation_variance = 0.9f,
         .texture_weights = {is_mono ? 1.0f : 0.3f, 0.6f, 0.1f},
         .diff_sigma = is_mono ? tolerance : tolerance / (2 * sqrtf(fmaxf(level, shot_floor))),
