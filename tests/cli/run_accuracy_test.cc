@@ -96,7 +96,7 @@ TEST_P(RunAccuracy, RenderedThermalRing)
 TEST_P(RunAccuracy, RenderedBayerQuadMatchesBetterWithItsKernels)
 {
     const double error_px = run_rendered("quad", "515x389");
-    EXPECT_LT(error_px, 0.1);
+    EXPECT_LT(error_px, 0.05);
     EXPECT_LT(mean_texture_error(), 4);
     ASSERT_TRUE(succeeded(run({"scene", "--no-kernels"})));
     EXPECT_GT(median_error_px(read_image(folder / "scene/truth-disparity.tif")), error_px);

@@ -102,9 +102,7 @@ TEST(Synth, BuiltInScenesGoStraightIntoRun)
         ASSERT_TRUE(succeeded(run_tileproc({"synth", name, "--size", size, "-o", folder.path()})));
         ASSERT_TRUE(succeeded(run_tileproc(
             {"run", folder.path(), "-o", folder.path(), "--outputs", "tiles,cameras"})));
-        EXPECT_LE(median_tile_error(folder.path(), folder.path()),
-                  name == std::string("quad") ? 0.15 : 0.05)
-            << name;
+        EXPECT_LE(median_tile_error(folder.path(), folder.path()), 0.05) << name;
     }
 }
 
