@@ -38,6 +38,7 @@ typedef struct tp_source {
     int node_columns, node_rows;
     float node_pitch_px;
     float u, v;
+    float alignment[2][6]; /* x and y, as in tp_camera_alignment */
 } tp_source;
 
 /* Real gains per bin. */

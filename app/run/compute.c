@@ -47,14 +47,16 @@ static tp_status search(run_state *run, tp_error *error)
 {
     run_results *results = &run->results;
     const tp_scene_file *scene = &run->inputs.scene;
+    tp_match_report report;
     const tp_match_job job = {.views = run->inputs.views,
                               .settings = &results->settings,
                               .range = scene->has_range ? &scene->range : NULL,
                               .disparity_px = results->disparity.values,
                               .strength = results->strength.values,
-                              .searched = &results->searched};
+                              .report = &report};
     const tp_status status = tp_match(run->ctx, &job, error);
     if (status == TP_OK) {
+        results->searched = report.searched;
         results->has_searched = true;
         add_warnings(run, results);
     }

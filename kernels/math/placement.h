@@ -17,6 +17,13 @@ TP_INLINE int tp_nearest_node(float position_px, float pitch_px, int nodes)
     return node >= (float)nodes ? nodes - 1 : node > 0.0f ? (int)node : 0;
 }
 
+/* One axis of a camera's misalignment, at a position in its frame. */
+TP_INLINE tp_vf tp_misalignment(const float terms[6], tp_vf x_px, tp_vf y_px, int width, int height)
+{
+    const tp_vf x = x_px * (2.0f / (float)width) - 1.0f, y = y_px * (2.0f / (float)height) - 1.0f;
+    return terms[0] + x * (terms[1] + x * terms[3] + y * terms[4]) + y * (terms[2] + y * terms[5]);
+}
+
 /* The tile's move is kept apart from its grid position, so large frames lose no precision. */
 TP_INLINE tp_placement tp_place(const tp_pass *pass, int camera, int colour, int tile)
 {

@@ -123,8 +123,8 @@ static tp_status match(const tp_match_job *job, tp_matcher *matcher, tp_error *e
     if (job->strength) {
         memcpy(job->strength, matcher->score, sizeof(float) * matcher->pass.tile_count);
     }
-    if (job->searched) {
-        *job->searched = range;
+    if (job->report) {
+        *job->report = (tp_match_report){.searched = range};
     }
     return TP_OK;
 }

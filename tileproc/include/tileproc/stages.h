@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "tileproc/alignment.h"
 #include "tileproc/context.h"
 #include "tileproc/image.h"
 #include "tileproc/settings.h"
@@ -55,6 +56,8 @@ typedef struct tp_job {
     float disparity_px;
     const float *tile_disparity_px; /**< [tile] */
     const float *centres_px;        /**< [camera][tile][x, y]; replaces the disparity. */
+
+    const tp_alignment *alignment; /**< Moves every centre; NULL for none. See tp_match(). */
 
     const tp_pair *pairs; /**< NULL for every pair, in the order (0,1) (0,2) ... (1,2) ... */
     int pair_count;
