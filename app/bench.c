@@ -8,7 +8,8 @@
 #include "app/cli.h"
 #include "app/commands.h"
 
-static const bench_workload *const workloads[] = {&bench_quad, &bench_ring16};
+static const bench_workload *const workloads[] = {&bench_quad, &bench_quad_tiles, &bench_ring16,
+                                                  &bench_pair_depth};
 
 enum { WORKLOAD_COUNT = sizeof workloads / sizeof(const bench_workload *) };
 enum { JSON = CLI_FIRST_OWN_OPTION, LIST, REPEAT, SCALE };

@@ -32,6 +32,7 @@ typedef struct bench_result {
     bench_check checks[BENCH_MAX_CHECKS];
 } bench_result;
 
+/** Several may share a name, which is that of their scene. */
 typedef struct bench_workload {
     const char *name;
     int case_count;
@@ -42,7 +43,7 @@ typedef struct bench_workload {
                      bench_result *results, tp_error *error);
 } bench_workload;
 
-extern const bench_workload bench_quad, bench_ring16;
+extern const bench_workload bench_quad, bench_quad_tiles, bench_ring16, bench_pair_depth;
 
 typedef tp_status (*bench_call)(tp_context *ctx, const void *job, tp_error *error);
 

@@ -5,6 +5,7 @@
 #include <cjson/cJSON.h>
 
 #include "app/bench.h"
+#include "app/cli.h"
 
 void bench_print_table(const bench_options *options, const bench_result *results, int count)
 {
@@ -30,7 +31,8 @@ void bench_print_table(const bench_options *options, const bench_result *results
                failed ? failed->name : "");
     }
     if (options->scale == 1) {
-        puts("\nThe peer is Elphel's tile processor on an NVIDIA H100: compare on that card only.");
+        puts("\nThe peer is libSGM for pair.depth, and otherwise Elphel's tile processor.\n"
+             "Both ran on an NVIDIA H100: compare on that card only.");
     }
 }
 
@@ -71,12 +73,5 @@ tp_status bench_print_json(const bench_options *options, const bench_result *res
         whole = add_figure(medians, results[i].name, results[i].median_ms) &&
                 add_case(cases, &results[i]);
     }
-    char *text = whole ? cJSON_Print(root) : NULL;
-    cJSON_Delete(root);
-    if (!text) {
-        return tp_fail(error, TP_ERR_MEMORY, "out of memory for the JSON report");
-    }
-    puts(text);
-    cJSON_free(text);
-    return TP_OK;
+    return cli_print_json(root, whole, error);
 }

@@ -1,5 +1,6 @@
 #include "app/bench_scene.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "scenes/synth.h"
@@ -25,7 +26,37 @@ static tp_status render_camera(const synth_scene *source, int camera, bench_scen
     return status;
 }
 
-tp_status bench_scene_render(const char *name, double scale, bench_scene *scene, tp_error *error)
+static tp_status render_picture(const synth_scene *source, bench_scene *scene, tp_error *error)
+{
+    const tp_rig *rig = &scene->rig;
+    scene->ideal =
+        malloc(sizeof(float) * tp_sensor_colours(rig->sensor) * rig->width * rig->height);
+    return scene->ideal ? synth_render_ideal(source, scene->ideal, error)
+                        : tp_fail(error, TP_ERR_MEMORY, "out of memory for the true picture");
+}
+
+static tp_status render_disparity(const synth_scene *source, bench_scene *scene, tp_error *error)
+{
+    tp_status status =
+        value_map_create(scene->rig.width, scene->rig.height, NAN, &scene->disparity, error);
+    const size_t count = value_map_count(&scene->disparity);
+    const synth_truth truth = {scene->disparity.values, malloc(count * sizeof(uint16_t)),
+                               malloc(count)};
+    if (status == TP_OK && truth.surface && truth.visible) {
+        synth_render_truth(source, &truth);
+        for (size_t i = 0; i < count; i++) {
+            truth.disparity_px[i] = truth.visible[i] ? truth.disparity_px[i] : NAN;
+        }
+    } else {
+        status = tp_fail(error, TP_ERR_MEMORY, "out of memory for the true disparity");
+    }
+    free(truth.visible);
+    free(truth.surface);
+    return status;
+}
+
+tp_status bench_scene_render(const char *name, double scale, bench_truth truth, bench_scene *scene,
+                             tp_error *error)
 {
     synth_scene *source = NULL;
     tp_status status = synth_open(name, &(synth_frame){.scale = scale}, &source, error);
@@ -39,13 +70,13 @@ tp_status bench_scene_render(const char *name, double scale, bench_scene *scene,
     scene->tile_count = (size_t)tp_tiles_along(rig->width) * tp_tiles_along(rig->height);
     scene->pixels = malloc(rig->camera_count * scene->view_floats * sizeof(float));
     scene->tile_disparity_px = malloc(scene->tile_count * sizeof(float));
-    scene->ideal = malloc(tp_sensor_colours(rig->sensor) * frame_px * sizeof(float));
-    if (!scene->pixels || !scene->tile_disparity_px || !scene->ideal) {
+    if (!scene->pixels || !scene->tile_disparity_px) {
         status = tp_fail(error, TP_ERR_MEMORY, "%s: out of memory for the scene's images", name);
         goto cleanup;
     }
     synth_tile_disparities(source, scene->tile_disparity_px);
-    status = synth_render_ideal(source, scene->ideal, error);
+    status = truth == BENCH_TRUE_PICTURE ? render_picture(source, scene, error)
+                                         : render_disparity(source, scene, error);
     for (int camera = 0; status == TP_OK && camera < rig->camera_count; camera++) {
         status = render_camera(source, camera, scene, error);
     }
@@ -54,15 +85,17 @@ cleanup:
     return status;
 }
 
-void bench_scene_views(const bench_scene *scene, const float *pixels, tp_image *views)
+void bench_scene_views(const bench_scene *scene, const void *pixels, tp_pixel_type type,
+                       tp_image *views)
 {
+    const size_t view_bytes = scene->view_floats * tp_sample_bytes(type);
     const tp_rig *rig = &scene->rig;
     for (int camera = 0; camera < rig->camera_count; camera++) {
-        views[camera] = (tp_image){.pixels = pixels + camera * scene->view_floats,
+        views[camera] = (tp_image){.pixels = (const char *)pixels + camera * view_bytes,
                                    .width = rig->width,
                                    .height = rig->height,
                                    .channels = tp_sensor_channels(rig->sensor),
-                                   .type = TP_PIXEL_F32};
+                                   .type = type};
     }
 }
 
@@ -76,6 +109,7 @@ void bench_scene_free_kernels(bench_scene *scene)
 void bench_scene_free(bench_scene *scene)
 {
     bench_scene_free_kernels(scene);
+    value_map_free(&scene->disparity);
     free(scene->ideal);
     free(scene->tile_disparity_px);
     free(scene->pixels);

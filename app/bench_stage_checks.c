@@ -153,7 +153,7 @@ tp_status bench_reference_compute(const bench_scene *scene, bench_reference *ref
     tp_image views[TP_MAX_CAMERAS];
     tp_tile tiles[MAX_LISTED_TILES] = {{0}};
     float disparity_px[MAX_LISTED_TILES];
-    bench_scene_views(scene, scene->pixels, views);
+    bench_scene_views(scene, scene->pixels, TP_PIXEL_F32, views);
     choose_samples(&scene->rig, reference->samples);
     const tp_job job = {.views = views,
                         .settings = &reference->settings,

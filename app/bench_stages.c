@@ -112,7 +112,7 @@ static tp_status prepare_job(trial *run, tp_error *error)
     tp_status status = create_buffer(run, PIXELS, scene->rig.camera_count * scene->view_floats,
                                      scene->pixels, error);
     if (status == TP_OK) {
-        bench_scene_views(scene, run->buffers[PIXELS].floats, run->views);
+        bench_scene_views(scene, run->buffers[PIXELS].floats, TP_PIXEL_F32, run->views);
         status = create_buffer(run, DISPARITY, scene->tile_count, scene->tile_disparity_px, error);
     }
     run->job = (tp_job){.views = run->views,
@@ -191,7 +191,8 @@ static tp_status run_stages(const bench_workload *workload, const bench_options 
     bench_reference reference = {0};
     tp_context *ctx = NULL;
     /* In this order the kernels are never in memory more than twice. */
-    tp_status status = bench_scene_render(workload->name, options->scale, &scene, error);
+    tp_status status =
+        bench_scene_render(workload->name, options->scale, BENCH_TRUE_PICTURE, &scene, error);
     status = status ? status : bench_reference_compute(&scene, &reference, error);
     status = status ? status : tp_context_create(&scene.rig, &options->backend, &ctx, error);
     bench_scene_free_kernels(&scene);

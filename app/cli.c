@@ -51,6 +51,18 @@ int cli_exit_status(tp_status status, const tp_error *error)
     return EXIT_FAILURE;
 }
 
+tp_status cli_print_json(cJSON *root, bool whole, tp_error *error)
+{
+    char *text = whole ? cJSON_Print(root) : NULL;
+    cJSON_Delete(root);
+    if (!text) {
+        return tp_fail(error, TP_ERR_MEMORY, "out of memory for the JSON report");
+    }
+    puts(text);
+    cJSON_free(text);
+    return TP_OK;
+}
+
 tp_status cli_create_context(const tp_rig *rig, const tp_options *options, tp_context **ctx,
                              tp_error *error)
 {

@@ -6,6 +6,8 @@
 #include <getopt.h>
 #include <stdio.h>
 
+#include <cjson/cJSON.h>
+
 #include "tileproc/tileproc.h"
 
 enum { CLI_EXIT_USAGE = 2 };
@@ -55,6 +57,9 @@ int cli_choice(const char *option, const char *text, const char *const *names);
 
 /** Prints the message of a failure. Returns EXIT_SUCCESS or EXIT_FAILURE. */
 int cli_exit_status(tp_status status, const tp_error *error);
+
+/** Prints a tree, unless memory ran out before it was `whole`, and frees it. */
+tp_status cli_print_json(cJSON *root, bool whole, tp_error *error);
 
 /** tp_context_create(), which then names the back end on standard error. */
 tp_status cli_create_context(const tp_rig *rig, const tp_options *options, tp_context **ctx,

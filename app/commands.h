@@ -5,6 +5,7 @@
 int command_run(int argc, char **argv);
 int command_elphel(int argc, char **argv);
 int command_synth(int argc, char **argv);
+int command_eval(int argc, char **argv);
 int command_bench(int argc, char **argv);
 
 #endif

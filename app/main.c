@@ -15,9 +15,10 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"run", command_run, "measure disparity and fuse the cameras of one scene"},
+    {"run", command_run, "measure depth and fuse the cameras of one scene"},
     {"elphel", command_elphel, "process the dump files of Elphel's test program"},
     {"synth", command_synth, "render a scene with exact truth"},
+    {"eval", command_eval, "score a disparity map against the truth"},
     {"bench", command_bench, "time the standard workloads, and check their results"},
     {NULL, NULL, NULL},
 };

@@ -1,21 +1,28 @@
 /* tileproc run: from one scene's images to its disparity, texture and other outputs. */
+#include <math.h>
 #include <omp.h>
 #include <stdio.h>
 
 #include "app/cli.h"
 #include "app/commands.h"
 #include "app/run/compute.h"
+#include "app/run/misalignment.h"
 #include "app/run/outputs.h"
 #include "app/run/report.h"
 
 static tp_status read_inputs(run_state *run, tp_error *error)
 {
-    const tp_status status = run_find_inputs(&run->request, &run->inputs, error);
+    tp_status status = run_find_inputs(&run->request, &run->inputs, error);
     if (status != TP_OK) {
         return status;
     }
     run_complete(&run->request, run->inputs.scene.image_count, run->inputs.scene.rig_path);
-    return run_read_inputs(&run->request, &run->inputs, error);
+    status = run_read_inputs(&run->request, &run->inputs, error);
+    if (status == TP_OK) {
+        run_complete_outputs(&run->request, run->inputs.rig.camera_count,
+                             run_is_metric(&run->inputs));
+    }
+    return status;
 }
 
 /* The names are claimed first, so that a refusal comes before the work. */
@@ -46,6 +53,27 @@ static tp_status (*const stages[RUN_STAGE_COUNT])(run_state *run, tp_error *erro
     [RUN_STAGE_WRITE] = run_write_outputs,
 };
 
+static void print_search(const run_state *run)
+{
+    const run_results *results = &run->results;
+    const value_map *tiles = &results->tiles[RUN_PAGE_DISPARITY];
+    printf("%dx%d tiles, searched from %.4g to %.4g px; unknown: %.1f%% of the tiles",
+           tiles->columns, tiles->rows, results->match.searched.min_px,
+           results->match.searched.max_px, 100 * value_map_unknown_share(tiles));
+    if (results->pixel_disparity.values) {
+        printf(", %.1f%% of the pixels", 100 * value_map_unknown_share(&results->pixel_disparity));
+    }
+    putchar('\n');
+    if (!run->request.no_align) {
+        float largest_px = 0;
+        for (int i = 0; i < run->inputs.rig.camera_count; i++) {
+            largest_px = fmaxf(
+                largest_px, misalignment_measure(&results->match.alignment.cameras[i]).largest_px);
+        }
+        printf("removed a misalignment of up to %.2f px\n", largest_px);
+    }
+}
+
 static void print_summary(const run_state *run)
 {
     const tp_rig *rig = &run->inputs.rig;
@@ -57,9 +85,7 @@ static void print_summary(const run_state *run)
            rig->width, rig->height, run_pixel_type_name(run->inputs.views[0].type),
            tp_sensor_name(rig->sensor));
     if (results->has_searched) {
-        printf("%dx%d tiles, searched from %.4g to %.4g px, %.1f%% unknown\n",
-               results->disparity.columns, results->disparity.rows, results->searched.min_px,
-               results->searched.max_px, 100 * tile_map_unknown_share(&results->disparity));
+        print_search(run);
     }
     printf("wrote to %s:", run->request.output_path);
     for (int i = 0; i < run->file_count; i++) {

@@ -140,7 +140,12 @@ static tp_status write_camera(const synth_scene *scene, int camera, synth_noise 
 static tp_status write_cameras(const synth_scene *scene, synth_noise noise, tp_folder *folder,
                                tp_error *error)
 {
-    tp_rig_file rig = {.rig = *synth_rig(scene)};
+    /* Descriptions have no scale of their own: any camera would see the same disparities. */
+    const tp_rig *frame = synth_rig(scene);
+    tp_rig_file rig = {.rig = *frame,
+                       .metric = {.focal_length_px = frame->width,
+                                  .baseline_m = 0.15,
+                                  .principal_point_px = {frame->width / 2.0, frame->height / 2.0}}};
     tp_scene_file images = {.image_count = rig.rig.camera_count, .rig_path = fixed_names[RIG]};
     camera_names names[TP_MAX_CAMERAS];
     tp_status status = TP_OK;

@@ -82,7 +82,10 @@ static tp_status decode_any(const tp_input *input, tp_picture *picture, tp_error
     if (magic[0] == 'P' && magic[1] >= '1' && magic[1] <= '7') {
         return tp_decode_pnm(input, picture, error);
     }
-    return tp_fail(error, TP_ERR_FORMAT, "found %s, expected a PNG, TIFF or PNM picture",
+    if (magic[0] == 'P' && (magic[1] == 'f' || magic[1] == 'F')) {
+        return tp_decode_pfm(input, picture, error);
+    }
+    return tp_fail(error, TP_ERR_FORMAT, "found %s, expected a PNG, TIFF, PNM or PFM picture",
                    memcmp(magic, "\xFF\xD8\xFF", 3) == 0 ? "a JPEG" : "an unknown format");
 }
 

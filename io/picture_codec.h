@@ -20,5 +20,12 @@ size_t tp_row_bytes(const tp_image *image);
 /* These start at the file's first byte. The caller frees the picture, even after a failure. */
 tp_status tp_decode_png(const tp_input *input, tp_picture *picture, tp_error *error);
 tp_status tp_decode_pnm(const tp_input *input, tp_picture *picture, tp_error *error);
+tp_status tp_decode_pfm(const tp_input *input, tp_picture *picture, tp_error *error);
+
+/** Also consumes the white space character that ends the number, and gives it in `end`. */
+tp_status tp_pnm_read_number(const tp_input *input, int *number, int *end, tp_error *error);
+
+/** A PNM or PFM header that ends in CR LF is one byte longer than the format has it. */
+void tp_pnm_finish_header(const tp_input *input, int header_end, size_t sample_bytes);
 
 #endif

@@ -22,8 +22,7 @@ static int next_character(FILE *stream)
     return c;
 }
 
-/* Also consumes the white space character that ends the number, and gives it in `end`. */
-static tp_status read_number(const tp_input *input, int *number, int *end, tp_error *error)
+tp_status tp_pnm_read_number(const tp_input *input, int *number, int *end, tp_error *error)
 {
     int c = next_character(input->stream);
     while (is_space(c)) {
@@ -47,6 +46,16 @@ static tp_status read_number(const tp_input *input, int *number, int *end, tp_er
     return TP_OK;
 }
 
+void tp_pnm_finish_header(const tp_input *input, int header_end, size_t sample_bytes)
+{
+    if (header_end == '\r' && (size_t)ftell(input->stream) + sample_bytes < input->bytes) {
+        const int c = getc(input->stream);
+        if (c != '\n') {
+            ungetc(c, input->stream);
+        }
+    }
+}
+
 static size_t sample_count(const tp_image *image)
 {
     return (size_t)image->width * image->height * image->channels;
@@ -57,7 +66,7 @@ static tp_status read_text_samples(const tp_input *input, tp_picture *picture, i
 {
     for (size_t i = 0, count = sample_count(&picture->image); i < count; i++) {
         int sample, end;
-        const tp_status status = read_number(input, &sample, &end, error);
+        const tp_status status = tp_pnm_read_number(input, &sample, &end, error);
         if (status != TP_OK) {
             return status;
         }
@@ -76,13 +85,7 @@ static tp_status read_binary_samples(const tp_input *input, int header_end, tp_p
 {
     const size_t count = sample_count(&picture->image);
     const size_t bytes = count * tp_sample_bytes(picture->image.type);
-    /* A header that ends in CR LF is one byte longer than the format has it. */
-    if (header_end == '\r' && (size_t)ftell(input->stream) + bytes < input->bytes) {
-        const int c = getc(input->stream);
-        if (c != '\n') {
-            ungetc(c, input->stream);
-        }
-    }
+    tp_pnm_finish_header(input, header_end, bytes);
     const tp_status status = tp_input_read(input, picture->pixels, bytes, error);
     if (status != TP_OK) {
         return status;
@@ -116,7 +119,7 @@ tp_status tp_decode_pnm(const tp_input *input, tp_picture *picture, tp_error *er
     int header[FIELDS] = {0}, header_end = 0, largest = 0;
     tp_status status = TP_OK;
     for (int i = 0; i < FIELDS && status == TP_OK; i++) {
-        status = read_number(input, &header[i], &header_end, error);
+        status = tp_pnm_read_number(input, &header[i], &header_end, error);
     }
     if (status == TP_OK && (header[MAXVAL] < 1 || header[MAXVAL] > UINT16_MAX)) {
         status = tp_fail(error, TP_ERR_FORMAT, "the maximum value is %d, expected 1 to %d",

@@ -6,11 +6,14 @@
 
 tp_status run_measure_settings(run_state *run, tp_error *error);
 
-/** Searches for the tiles' disparity, or takes the given one. */
+/** Searches for the disparity, or takes the given one. */
 tp_status run_match(run_state *run, tp_error *error);
 
 /** Makes the texture, the correlation and the corrected images. */
 tp_status run_process(run_state *run, tp_error *error);
+
+/** Per pixel if that was measured, else per tile. */
+const value_map *run_finest_disparity(const run_results *results);
 
 void run_results_free(run_results *results);
 

@@ -2,10 +2,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 #include "app/cli.h"
 #include "app/run/parallel.h"
@@ -17,29 +13,44 @@ const char *run_pixel_type_name(tp_pixel_type type)
     return names[type];
 }
 
-static bool is_folder(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
-
 static bool is_scene(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-    return (extension && strcasecmp(extension, ".json") == 0) || is_folder(path);
+    return path_has_extension(path, ".json") || path_is_folder(path);
+}
+
+static tp_status read_middlebury(const char *folder, run_inputs *inputs, tp_error *error)
+{
+    const tp_middlebury *files = &inputs->middlebury;
+    tp_status status = tp_find_middlebury(folder, &inputs->middlebury, error);
+    if (status == TP_OK && !files->image_paths[0]) {
+        return tp_fail(error, TP_ERR_FILE,
+                       "%s: found no scene.json in the folder, nor a Middlebury pair (im0.png and "
+                       "im1.png, im2 and im6, or view1.png and view5.png)",
+                       folder);
+    }
+    if (status == TP_OK && files->calibration_path) {
+        status =
+            tp_read_middlebury_calibration(files->calibration_path, &inputs->calibration, error);
+    }
+    inputs->scene = (tp_scene_file){.image_count = 2,
+                                    .image_paths = {files->image_paths[0], files->image_paths[1]},
+                                    .has_range = inputs->calibration.has_range,
+                                    .range = inputs->calibration.range};
+    return status;
 }
 
 static tp_status read_scene(const char *input, run_inputs *inputs, tp_error *error)
 {
-    const size_t length = strlen(input);
-    const size_t size = length + sizeof "/scene.json";
-    inputs->scene_path = malloc(size);
-    if (!inputs->scene_path) {
-        return tp_fail(error, TP_ERR_MEMORY, "%s: out of memory", input);
+    inputs->scene_path = input;
+    if (path_is_folder(input)) {
+        if (!path_find(input, "scene.json", inputs->found_path)) {
+            return read_middlebury(input, inputs, error);
+        }
+        inputs->scene_path = inputs->found_path;
     }
-    const char *name = input[length - 1] == '/' ? "scene.json" : "/scene.json";
-    snprintf(inputs->scene_path, size, "%s%s", input, is_folder(input) ? name : "");
-    return tp_read_scene(inputs->scene_path, &inputs->scene_file, error);
+    const tp_status status = tp_read_scene(inputs->scene_path, &inputs->scene_file, error);
+    inputs->scene = inputs->scene_file;
+    return status;
 }
 
 tp_status run_find_inputs(const run_request *request, run_inputs *inputs, tp_error *error)
@@ -50,7 +61,6 @@ tp_status run_find_inputs(const run_request *request, run_inputs *inputs, tp_err
         if (status != TP_OK) {
             return status;
         }
-        *scene = inputs->scene_file;
     } else {
         for (int i = 0; i < request->input_count; i++) {
             const char *path = cli_path("an input", request->inputs[i]);
@@ -189,27 +199,50 @@ static tp_status make_rectified_rig(const run_request *request, run_inputs *inpu
     return TP_OK;
 }
 
+/* A calib.txt for another resolution would give wrong depths. */
+static tp_status check_views_fit_calibration(const run_inputs *inputs, tp_error *error)
+{
+    const tp_middlebury_calibration *calibration = &inputs->calibration;
+    const tp_image *view = &inputs->views[0];
+    if (calibration->width && calibration->height &&
+        (calibration->width != view->width || calibration->height != view->height)) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "%s: the image is %dx%d, but %s is for %dx%d",
+                       inputs->scene.image_paths[0], view->width, view->height,
+                       inputs->middlebury.calibration_path, calibration->width,
+                       calibration->height);
+    }
+    return TP_OK;
+}
+
 static tp_status place_reference(const run_request *request, run_inputs *inputs, tp_error *error)
 {
     inputs->reference = request->reference;
-    if (request->reference == RUN_DEFAULT_REFERENCE) {
-        if (request->position_count) {
-            return TP_OK;
-        }
+    if (request->reference == RUN_DEFAULT_REFERENCE && !request->position_count) {
         inputs->reference = inputs->rig.camera_count <= 2 ? 0 : TP_REFERENCE_CENTRE;
     }
-    return tp_rig_set_reference(&inputs->rig, inputs->reference, error);
+    const tp_camera *first = &inputs->rig.cameras[0];
+    const tp_camera before = *first;
+    const tp_status status = inputs->reference == RUN_DEFAULT_REFERENCE
+                                 ? TP_OK
+                                 : tp_rig_set_reference(&inputs->rig, inputs->reference, error);
+    inputs->metric = metric_view_at(inputs->scene.rig_path ? &inputs->rig_file.metric
+                                                           : &inputs->calibration.metric,
+                                    before.u - first->u, before.v - first->v);
+    return status;
+}
+
+bool run_is_metric(const run_inputs *inputs)
+{
+    return inputs->metric.camera.baseline_m > 0;
 }
 
 static tp_status read_given_disparity(const run_request *request, run_inputs *inputs,
                                       tp_error *error)
 {
-    const float value = request->disparity_path ? NAN : request->disparity_px;
-    const tp_status status = tile_map_create(&inputs->rig, value, &inputs->given_disparity, error);
-    if (status != TP_OK || !request->disparity_path) {
-        return status;
-    }
-    return tile_map_read(request->disparity_path, &inputs->rig, &inputs->given_disparity, error);
+    value_map *given = &inputs->given_disparity;
+    return request->disparity_path
+               ? tile_map_read(request->disparity_path, &inputs->rig, given, error)
+               : tile_map_create(&inputs->rig, request->disparity_px, given, error);
 }
 
 tp_status run_read_inputs(const run_request *request, run_inputs *inputs, tp_error *error)
@@ -221,6 +254,9 @@ tp_status run_read_inputs(const run_request *request, run_inputs *inputs, tp_err
     }
     if (status == TP_OK) {
         status = check_views_agree(inputs, error);
+    }
+    if (status == TP_OK && !has_rig) {
+        status = check_views_fit_calibration(inputs, error);
     }
     if (status == TP_OK) {
         status = has_rig ? check_views_fit_rig(inputs, error)
@@ -250,7 +286,7 @@ tp_status run_protect_inputs(const run_request *request, const run_inputs *input
 {
     const int cameras = inputs->rig.camera_count;
     const char *const others[] = {inputs->scene_path, inputs->scene.rig_path,
-                                  request->disparity_path};
+                                  inputs->middlebury.calibration_path, request->disparity_path};
     tp_status status = protect_all(folder, others, sizeof others / sizeof *others, error);
     if (status == TP_OK) {
         status = protect_all(folder, inputs->scene.image_paths, cameras, error);
@@ -266,8 +302,8 @@ void run_inputs_free(run_inputs *inputs)
     for (int i = 0; i < TP_MAX_CAMERAS; i++) {
         tp_picture_free(&inputs->pictures[i]);
     }
-    tile_map_free(&inputs->given_disparity);
+    value_map_free(&inputs->given_disparity);
     tp_rig_file_free(&inputs->rig_file);
     tp_scene_file_free(&inputs->scene_file);
-    free(inputs->scene_path);
+    tp_middlebury_free(&inputs->middlebury);
 }

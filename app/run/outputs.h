@@ -12,6 +12,9 @@ typedef struct run_output_kind {
     bool is_per_camera;
     bool needs_two_images;
     bool needs_disparity;
+    bool is_measured_per_pixel; /**< A given disparity cannot stand in. */
+    bool uses_pixels;           /**< If there is a search. */
+    bool needs_metric;
 } run_output_kind;
 
 extern const run_output_kind run_output_kinds[RUN_OUTPUT_COUNT];

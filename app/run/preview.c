@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "app/run/canvas.h"
 #include "app/run/colour_map.h"
 #include "app/run/quantile.h"
 
@@ -27,19 +28,19 @@ static const rgb paper = {255, 255, 255};
 static const rgb ink = {24, 24, 24};
 static const rgb unknown = {128, 128, 128};
 
-/* Of the tiles at each end, so that a few false matches do not squeeze the rest. */
+/* Of the values at each end, so that a few false matches do not squeeze the rest. */
 static const double clipped_share = 0.01;
 
-tp_status preview_measure(const tile_map *disparity, tp_range *scale, tp_error *error)
+tp_status preview_measure(const value_map *disparity, tp_range *scale, tp_error *error)
 {
-    tile_map scratch;
-    const tp_status status = tile_map_copy(disparity, &scratch, error);
+    value_map scratch;
+    const tp_status status = value_map_copy(disparity, &scratch, error);
     if (status != TP_OK) {
         return status;
     }
-    const float low = quantile(scratch.values, tile_map_count(&scratch), clipped_share);
-    const float high = quantile(scratch.values, tile_map_count(&scratch), 1.0 - clipped_share);
-    tile_map_free(&scratch);
+    const float low = quantile(scratch.values, value_map_count(&scratch), clipped_share);
+    const float high = quantile(scratch.values, value_map_count(&scratch), 1.0 - clipped_share);
+    value_map_free(&scratch);
 
     /* A flat map still needs a scale, and one whose numbers are short. */
     const float min_span = fmaxf(high > low ? 0.01f : 2.0f, 0.05f * fabsf(low + (high - low) / 2));
@@ -61,20 +62,20 @@ static rgb colour_at(const rgb *colours, float share)
     if (isnan(share)) {
         return unknown;
     }
-    return colours[lroundf(fminf(fmaxf(share, 0.0f), 1.0f) * (COLOUR_MAP_STEPS - 1))];
+    const float clamped = share < 0.0f ? 0.0f : share > 1.0f ? 1.0f : share;
+    return colours[(int)(clamped * (COLOUR_MAP_STEPS - 1) + 0.5f)];
 }
 
-static void draw_map(const canvas *picture, const tp_rig *rig, const tile_map *disparity,
-                     tp_range scale, const rgb *colours)
+static void draw_map(const canvas *picture, const preview *content, const rgb *colours)
 {
-    const int left = (picture->width - rig->width) / 2;
-    for (int y = 0; y < rig->height; y += TP_TILE_STEP) {
-        const float *row = disparity->values + (size_t)(y / TP_TILE_STEP) * disparity->columns;
-        const int height = y + TP_TILE_STEP < rig->height ? TP_TILE_STEP : rig->height - y;
-        for (int x = 0; x < rig->width; x += TP_TILE_STEP) {
-            const int width = x + TP_TILE_STEP < rig->width ? TP_TILE_STEP : rig->width - x;
-            canvas_fill(picture, left + x, y, width, height,
-                        colour_at(colours, share_of(scale, row[x / TP_TILE_STEP])));
+    const value_map *map = content->map;
+    const int cell_px = map->columns == content->width ? 1 : TP_TILE_STEP;
+    const int left = (picture->width - content->width) / 2;
+    for (int y = 0; y < content->height; y++) {
+        const float *values = map->values + (size_t)(y / cell_px) * map->columns;
+        rgb *row = picture->pixels + (size_t)y * picture->width + left;
+        for (int x = 0; x < content->width; x++) {
+            row[x] = colour_at(colours, share_of(content->scale, values[x / cell_px]));
         }
     }
 }
@@ -108,11 +109,11 @@ static void draw_numbers(const canvas *legend, int dot, tp_range scale)
     }
 }
 
-static void draw_legend(const canvas *legend, int dot, tp_range scale, const rgb *colours)
+static void draw_legend(const canvas *legend, int dot, const preview *content, const rgb *colours)
 {
     const int left = MARGIN * dot;
     const int right = legend->width - left;
-    canvas_write(legend, left, TITLE_TOP * dot, "disparity, px", dot, ink);
+    canvas_write(legend, left, TITLE_TOP * dot, content->title, dot, ink);
     const int key = right - canvas_text_width("unknown", dot);
     canvas_write(legend, key, TITLE_TOP * dot, "unknown", dot, ink);
     canvas_fill(legend, key - (SWATCH_SIDE + 3) * dot, TITLE_TOP * dot, SWATCH_SIDE * dot,
@@ -121,25 +122,29 @@ static void draw_legend(const canvas *legend, int dot, tp_range scale, const rgb
         canvas_fill(legend, x, BAR_TOP * dot, 1, BAR_HEIGHT * dot,
                     colour_at(colours, (float)(x - left) / (right - left - 1)));
     }
-    draw_numbers(legend, dot, scale);
+    draw_numbers(legend, dot, content->scale);
 }
 
-tp_status preview_draw(const tp_rig *rig, const tile_map *disparity, tp_range scale,
-                       canvas *picture, tp_error *error)
+tp_status preview_write(tp_folder *folder, const char *name, const preview *content,
+                        tp_error *error)
 {
-    const int dot = (int)fmax(MIN_DOT_PX, ceil((double)rig->width / MAX_LEGEND_WIDTH));
-    const int width = (int)fmax(rig->width, MIN_LEGEND_WIDTH * dot);
-    const int height = rig->height + LEGEND_HEIGHT * dot;
-    *picture = (canvas){width, height, malloc((size_t)width * height * sizeof(rgb))};
-    if (!picture->pixels) {
-        return tp_fail(error, TP_ERR_MEMORY, "out of memory for a preview of %dx%d", width, height);
+    const int dot = (int)fmax(MIN_DOT_PX, ceil((double)content->width / MAX_LEGEND_WIDTH));
+    const int width = (int)fmax(content->width, MIN_LEGEND_WIDTH * dot);
+    const int height = content->height + LEGEND_HEIGHT * dot;
+    const canvas picture = {width, height, malloc((size_t)width * height * sizeof(rgb))};
+    if (!picture.pixels) {
+        return tp_fail(error, TP_ERR_MEMORY, "%s: out of memory for %dx%d pixels", name, width,
+                       height);
     }
     rgb colours[COLOUR_MAP_STEPS];
     colour_map_make(colours);
-    canvas_fill(picture, 0, 0, width, height, paper);
-    draw_map(picture, rig, disparity, scale, colours);
+    canvas_fill(&picture, 0, 0, width, height, paper);
+    draw_map(&picture, content, colours);
     const canvas legend = {width, LEGEND_HEIGHT * dot,
-                           picture->pixels + (size_t)width * rig->height};
-    draw_legend(&legend, dot, scale, colours);
-    return TP_OK;
+                           picture.pixels + (size_t)width * content->height};
+    draw_legend(&legend, dot, content, colours);
+    const tp_image image = {picture.pixels, width, height, 3, TP_PIXEL_U8, 0};
+    const tp_status status = tp_write_png(folder, name, &image, error);
+    free(picture.pixels);
+    return status;
 }

@@ -10,7 +10,7 @@ static void swap(float *a, float *b)
 }
 
 /* Hoare's selection. */
-static float select_rank(float *values, ptrdiff_t count, ptrdiff_t rank)
+float select_rank(float *values, ptrdiff_t count, ptrdiff_t rank)
 {
     ptrdiff_t first = 0;
     ptrdiff_t last = count - 1;

@@ -7,6 +7,8 @@
 
 #include <cjson/cJSON.h>
 
+#include "app/run/misalignment.h"
+
 enum { REPORT_VERSION = 1 };
 
 /* A place in the report. cJSON accepts NULL everywhere, so running out of memory is noted once. */
@@ -75,6 +77,18 @@ static void add_inputs(node root, const run_inputs *inputs)
     add_text(files, "pixel_type", run_pixel_type_name(inputs->views[0].type));
 }
 
+static void add_metric(node view, const metric_view *metric)
+{
+    const tp_metric *camera = &metric->camera;
+    const double *centre = camera->principal_point_px;
+    add_float(view, "focal_length_px", camera->focal_length_px);
+    add_float(view, "baseline_m", camera->baseline_m);
+    add_float(view, "disparity_offset_px", camera->disparity_offset_px);
+    add_floats(view, "principal_point_px", (const float[]){centre[0], centre[1]}, 2);
+    add_floats(view, "position_m", (const float[]){metric->position_m[0], metric->position_m[1]},
+               2);
+}
+
 static void add_rig(node root, const run_inputs *inputs)
 {
     const tp_rig *rig = &inputs->rig;
@@ -86,6 +100,9 @@ static void add_rig(node root, const run_inputs *inputs)
     }
     add_integer(view, "width", rig->width);
     add_integer(view, "height", rig->height);
+    if (run_is_metric(inputs)) {
+        add_metric(view, &inputs->metric);
+    }
 
     add_text(root, "sensor", tp_sensor_name(rig->sensor));
     const node cameras = add(root, "cameras", cJSON_CreateArray());
@@ -122,16 +139,34 @@ static void add_tiles(node root, const run_state *run)
 {
     const run_request *request = &run->request;
     const run_results *results = &run->results;
+    const value_map *map = &results->tiles[RUN_PAGE_DISPARITY];
     const node tiles = add(root, "tiles", cJSON_CreateObject());
-    add_integer(tiles, "columns", results->disparity.columns);
-    add_integer(tiles, "rows", results->disparity.rows);
-    add_range(tiles, "searched_px", results->has_searched ? &results->searched : NULL);
+    add_integer(tiles, "columns", map->columns);
+    add_integer(tiles, "rows", map->rows);
+    add_range(tiles, "searched_px", results->has_searched ? &results->match.searched : NULL);
     if (request->has_disparity && !request->disparity_path) {
         add_float(tiles, "given", request->disparity_px);
     } else {
         add_text(tiles, "given", request->disparity_path);
     }
-    add_float(tiles, "unknown_share", tile_map_unknown_share(&results->disparity));
+    add_float(tiles, "unknown_share", value_map_unknown_share(map));
+    if (results->has_searched) {
+        add_float(tiles, "outside_share", results->match.outside_share);
+    }
+}
+
+static void add_alignment(node root, const run_state *run)
+{
+    const node cameras = add(root, "misalignment", cJSON_CreateArray());
+    for (int i = 0; i < run->inputs.rig.camera_count; i++) {
+        const tp_camera_alignment *terms = &run->results.match.alignment.cameras[i];
+        const misalignment size = misalignment_measure(terms);
+        const node entry = add(cameras, NULL, cJSON_CreateObject());
+        add_floats(entry, "x_px", terms->x, TP_ALIGNMENT_TERMS);
+        add_floats(entry, "y_px", terms->y, TP_ALIGNMENT_TERMS);
+        add_float(entry, "rms_px", size.rms_px);
+        add_float(entry, "largest_px", size.largest_px);
+    }
 }
 
 static void add_correlation(node root, const run_request *request)
@@ -148,7 +183,7 @@ static void add_correlation(node root, const run_request *request)
 static void add_outputs(node root, const run_state *run)
 {
     const run_results *results = &run->results;
-    if (run->request.outputs[RUN_TEXTURE]) {
+    if (results->rgba) {
         const node texture = add(root, "texture", cJSON_CreateObject());
         add_float(texture, "black", results->tone.black);
         add_float(texture, "white", results->tone.white);
@@ -189,11 +224,21 @@ static void add_report(node root, const run_state *run)
     add_inputs(root, &run->inputs);
     add_rig(root, &run->inputs);
     add_settings(root, &results->settings, tp_sensor_colours(run->inputs.rig.sensor));
-    if (results->disparity.values) {
+    if (results->tiles[RUN_PAGE_DISPARITY].values) {
         add_tiles(root, run);
     }
+    if (results->pixel_disparity.values) {
+        add_float(add(root, "pixels", cJSON_CreateObject()), "unknown_share",
+                  value_map_unknown_share(&results->pixel_disparity));
+    }
+    if (results->has_searched && !run->request.no_align) {
+        add_alignment(root, run);
+    }
     add_outputs(root, run);
-    add(root, "warnings", cJSON_CreateStringArray(results->warnings, results->warning_count));
+    const node warnings = add(root, "warnings", cJSON_CreateArray());
+    for (int i = 0; i < results->warning_count; i++) {
+        add_text(warnings, NULL, results->warnings[i]);
+    }
     add_times(root, run->stage_ms);
 }
 

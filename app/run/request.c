@@ -8,7 +8,7 @@
 #include "app/cli.h"
 #include "app/run/outputs.h"
 
-enum { MAX_MAGNITUDE = TILE_MAP_MAX_DISPARITY }; /* Of a position too. */
+enum { MAX_MAGNITUDE = VALUE_MAP_MAX_DISPARITY }; /* Of a position too. */
 
 enum {
     OPTION_RIG = CLI_FIRST_OWN_OPTION,
@@ -16,6 +16,7 @@ enum {
     OPTION_REFERENCE,
     OPTION_BAYER,
     OPTION_NO_KERNELS,
+    OPTION_NO_ALIGN,
     OPTION_RANGE,
     OPTION_DISPARITY,
     OPTION_OUTPUTS,
@@ -30,6 +31,7 @@ static const struct option options[] = {
     {"reference", required_argument, NULL, OPTION_REFERENCE},
     {"bayer", required_argument, NULL, OPTION_BAYER},
     {"no-kernels", no_argument, NULL, OPTION_NO_KERNELS},
+    {"no-align", no_argument, NULL, OPTION_NO_ALIGN},
     {"range", required_argument, NULL, OPTION_RANGE},
     {"disparity", required_argument, NULL, OPTION_DISPARITY},
     {"outputs", required_argument, NULL, OPTION_OUTPUTS},
@@ -40,20 +42,21 @@ static const struct option options[] = {
 
 static const char help[] =
     "Usage: tileproc run INPUT... -o DIR [OPTION]...\n"
-    "Measures a disparity for each tile and fuses the cameras into one picture.\n"
-    "INPUT is a scene.json, a folder that holds one, or the images (PNG, TIFF, PNM) in camera\n"
-    "order. Two images with no rig are a rectified left and right pair.\n"
+    "Measures disparity and depth, and fuses the cameras into one picture.\n"
+    "INPUT is a scene.json, a folder that holds one, a Middlebury folder, or the images (PNG,\n"
+    "TIFF, PNM, PFM) in camera order. Two with no rig are a rectified left and right pair.\n"
     "\n"
     "Options:\n"
     "  -o, --output DIR       the folder for the outputs and report.json\n"
-    "      --outputs LIST     any of tiles,texture,cameras,correlation,preview\n"
-    "                         (default: tiles,texture,preview; for one image, texture)\n"
+    "      --outputs LIST     any of disparity,depth,confidence,tiles,texture,preview (the\n"
+    "                         default, as far as they apply) and cameras,correlation,points\n"
     "      --rig FILE         the cameras, as a rig.json\n"
     "      --positions LIST   or \"u,v u,v ...\", in baselines right of and below the reference\n"
     "      --reference VIEW   centre, or a camera's number from 0 (default: the origin of\n"
     "                         --positions, else camera 0 of a pair, else the centre)\n"
     "      --bayer PATTERN    the images are mosaics: RGGB, GRBG, GBRG or BGGR\n"
     "      --no-kernels       leave out the rig's aberration kernels\n"
+    "      --no-align         take the rig as exact: do not measure and remove misalignment\n"
     "      --range MIN:MAX    the disparities to search, in pixels (default: found)\n"
     "      --disparity D|FILE do not search: one value, or a float TIFF per tile or per pixel\n"
     "      --radius N         of the correlation output, 1 to 7 (default 4)\n"
@@ -182,6 +185,9 @@ static void parse_option(int option, char *value, run_request *request)
     case OPTION_NO_KERNELS:
         request->no_kernels = true;
         break;
+    case OPTION_NO_ALIGN:
+        request->no_align = true;
+        break;
     case OPTION_RANGE:
         request->range = parse_range(value);
         request->has_range = true;
@@ -213,7 +219,7 @@ void run_parse(int argc, char **argv, run_request *request)
     request->backend = parser.backend;
 
     if (request->input_count == 0) {
-        cli_usage_error("no input: give a scene.json, a folder that holds one, or the images");
+        cli_usage_error("no input: give a scene.json, a scene folder, or the images");
     }
     if (request->input_count > TP_MAX_CAMERAS) {
         cli_usage_error("%d images, expected at most %d", request->input_count, TP_MAX_CAMERAS);
@@ -257,16 +263,32 @@ static void check_camera(const char *option, int camera, int image_count)
     }
 }
 
-static void complete_outputs(run_request *request, int image_count)
+/* What the output needs and the run lacks, or NULL. */
+static const char *find_lack(const run_request *request, const run_output_kind *kind,
+                             int image_count, bool is_metric)
+{
+    if (kind->needs_two_images && image_count == 1) {
+        return "two or more images, but there is one";
+    }
+    if (kind->is_measured_per_pixel && request->has_disparity) {
+        return "the search that --disparity replaces";
+    }
+    if (kind->needs_metric && !is_metric) {
+        return "a focal length and a baseline: give a rig with \"metric\" values, or a Middlebury "
+               "folder with its calib.txt";
+    }
+    return NULL;
+}
+
+void run_complete_outputs(run_request *request, int image_count, bool is_metric)
 {
     for (int i = 0; i < RUN_OUTPUT_COUNT; i++) {
         const run_output_kind *kind = &run_output_kinds[i];
-        const bool applies = image_count > 1 || !kind->needs_two_images;
+        const char *lack = find_lack(request, kind, image_count, is_metric);
         if (!request->has_outputs) {
-            request->outputs[i] = applies && kind->is_default;
-        } else if (request->outputs[i] && !applies) {
-            cli_usage_error("the output '%s' needs two or more images, but there is one",
-                            kind->name);
+            request->outputs[i] = !lack && kind->is_default;
+        } else if (request->outputs[i] && lack) {
+            cli_usage_error("the output '%s' needs %s", kind->name, lack);
         }
     }
 }
@@ -293,7 +315,6 @@ void run_complete(run_request *request, int image_count, const char *rig_path)
     if (request->reference >= 0) {
         check_camera("--reference", request->reference, image_count);
     }
-    complete_outputs(request, image_count);
     complete_pairs(request, image_count);
     if (request->radius == 0) {
         request->radius = TP_DEFAULT_RADIUS;

@@ -5,10 +5,14 @@
 #include "tileproc/tileproc.h"
 
 typedef enum run_output {
+    RUN_DISPARITY,
+    RUN_DEPTH,
+    RUN_CONFIDENCE,
     RUN_TILES,
     RUN_TEXTURE,
     RUN_CAMERAS,
     RUN_CORRELATION,
+    RUN_POINTS,
     RUN_PREVIEW,
     RUN_OUTPUT_COUNT
 } run_output;
@@ -27,6 +31,7 @@ typedef struct run_request {
     int reference;   /**< A camera, TP_REFERENCE_CENTRE or RUN_DEFAULT_REFERENCE. */
     tp_sensor bayer; /**< TP_SENSOR_MONO if not given. */
     bool no_kernels;
+    bool no_align;
 
     bool has_range;
     tp_range range;
@@ -45,7 +50,11 @@ typedef struct run_request {
 void run_parse(int argc, char **argv, run_request *request);
 
 /** Checks the options against the number of images, which a scene file may be the first to tell,
- *  and fills in the default outputs, radius and pairs. Wrong usage ends the program. */
+ *  and fills in the default radius and pairs. Wrong usage ends the program. */
 void run_complete(run_request *request, int image_count, const char *rig_path);
+
+/** Checks the outputs against what the inputs allow, or fills in the default ones. Wrong usage
+ *  ends the program. */
+void run_complete_outputs(run_request *request, int image_count, bool is_metric);
 
 #endif

@@ -16,7 +16,7 @@ typedef enum run_stage {
     RUN_STAGE_COUNT
 } run_stage;
 
-enum { RUN_MAX_FILES = RUN_OUTPUT_COUNT + TP_MAX_CAMERAS, RUN_MAX_WARNINGS = 2 };
+enum { RUN_MAX_FILES = RUN_OUTPUT_COUNT + TP_MAX_CAMERAS, RUN_MAX_WARNINGS = 3 };
 
 typedef struct run_file {
     run_output output;
@@ -24,15 +24,28 @@ typedef struct run_file {
     char name[32];
 } run_file;
 
+/** Of tiles.tif, in order. */
+typedef enum run_page {
+    RUN_PAGE_DISPARITY,
+    RUN_PAGE_STRENGTH,
+    RUN_PAGE_SIGMA,
+    RUN_PAGE_FOREGROUND,
+    RUN_PAGE_BACKGROUND,
+    RUN_PAGE_COUNT
+} run_page;
+
+/** Maps are empty, and arrays NULL, where no output needs them. */
 typedef struct run_results {
     tp_settings settings;
-    tile_map disparity, strength; /**< Empty if no output needs them. */
+    value_map tiles[RUN_PAGE_COUNT];
+    value_map pixel_disparity, pixel_confidence;
     bool has_searched;
-    tp_range searched;
-    float *arrays[TP_OUTPUT_COUNT]; /**< NULL where no output needs one. */
+    tp_match_report match; /**< All zeros without a search. */
+    float *arrays[TP_OUTPUT_COUNT];
     tone_map tone;
+    uint8_t *rgba; /**< The texture in 8 bits. */
     tp_range preview_scale;
-    const char *warnings[RUN_MAX_WARNINGS];
+    char warnings[RUN_MAX_WARNINGS][256];
     int warning_count;
 } run_results;
 

@@ -1,33 +1,22 @@
-/* One value a tile, with NaN for unknown. */
+/* Maps with one disparity a tile. */
 #ifndef APP_RUN_TILE_MAP_H
 #define APP_RUN_TILE_MAP_H
 
-#include "tileproc/tileproc.h"
-
-enum { TILE_MAP_MAX_DISPARITY = 1000000 };
-
-typedef struct tile_map {
-    int columns, rows;
-    float *values; /**< [rows][columns] */
-} tile_map;
+#include "app/run/value_map.h"
 
 /** Makes a map of the rig's tiles, all of one value. */
-tp_status tile_map_create(const tp_rig *rig, float value, tile_map *map, tp_error *error);
+tp_status tile_map_create(const tp_rig *rig, float value, value_map *map, tp_error *error);
 
-tp_status tile_map_copy(const tile_map *original, tile_map *copy, tp_error *error);
+/** Whether the map has one value for each tile of such a frame. */
+bool tile_map_fits(const value_map *map, int width, int height);
 
-/** Accepts a map that is all zeros. */
-void tile_map_free(tile_map *map);
+/** Replaces a disparity per pixel with its values at the tile centres. */
+tp_status tile_map_sample(value_map *map, tp_error *error);
 
-size_t tile_map_count(const tile_map *map);
-
-/** 0 to 1. */
-double tile_map_unknown_share(const tile_map *map);
-
-/** Sets the disparities of `map` from a TIFF with one value a tile or one a pixel. */
-tp_status tile_map_read(const char *path, const tp_rig *rig, tile_map *map, tp_error *error);
+/** Reads a TIFF with one disparity a tile or one a pixel. Free the map even after a failure. */
+tp_status tile_map_read(const char *path, const tp_rig *rig, value_map *map, tp_error *error);
 
 /** Grows the known tiles into the unknown ones. A map with no known tile becomes `fallback`. */
-tp_status tile_map_fill(tile_map *map, float fallback, tp_error *error);
+tp_status tile_map_fill(value_map *map, float fallback, tp_error *error);
 
 #endif

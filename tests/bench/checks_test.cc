@@ -20,7 +20,7 @@ class BenchChecks : public testing::TestWithParam<const char *>
 protected:
     void SetUp() override
     {
-        ASSERT_EQ(bench_scene_render(GetParam(), 0.1, &scene, nullptr), TP_OK);
+        ASSERT_EQ(bench_scene_render(GetParam(), 0.1, BENCH_TRUE_PICTURE, &scene, nullptr), TP_OK);
         ASSERT_EQ(bench_reference_compute(&scene, &reference, nullptr), TP_OK);
     }
 
@@ -36,7 +36,7 @@ protected:
         options.backend = TP_BACKEND_CPU;
         const auto ctx = support::create_context(scene.rig, options);
         tp_image views[TP_MAX_CAMERAS];
-        bench_scene_views(&scene, scene.pixels, views);
+        bench_scene_views(&scene, scene.pixels, TP_PIXEL_F32, views);
         tp_job job{};
         job.views = views;
         job.settings = &reference.settings;

@@ -194,7 +194,7 @@ void Workspace::write_pair(double disparity_px) const
 void Workspace::write_scene(int camera_count, bool with_kernels) const
 {
     static const char *const images[] = {"0.pgm", "1.pgm", "2.pgm"};
-    tp_rig_file rig = {{frame_width, frame_height, TP_SENSOR_MONO, camera_count, {}}, {}, {}};
+    tp_rig_file rig = {{frame_width, frame_height, TP_SENSOR_MONO, camera_count, {}}, {}, {}, {}};
     tp_scene_file scene = {camera_count, {}, "rig.json", true, {1, 6}};
     std::filesystem::create_directory(folder / "scene");
     for (int i = 0; i < camera_count; i++) {

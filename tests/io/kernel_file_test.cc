@@ -173,7 +173,7 @@ TEST_F(KernelFile, IsFoundFromTheRigsFolder)
 {
     const Grid grid(4, 3, 1, 3);
     ASSERT_OK(write_grid(grid.view));
-    const tp_rig_file written{{48, 32, TP_SENSOR_MONO, 2, {}}, {}, {nullptr, "k.tif"}};
+    const tp_rig_file written{{48, 32, TP_SENSOR_MONO, 2, {}}, {}, {nullptr, "k.tif"}, {}};
     ASSERT_OK(write(
         [&](tp_folder *folder) { return tp_write_rig(folder, "rig.json", &written, &error); }));
     tp_rig_file rig;

@@ -6,7 +6,9 @@
 #include "tileproc/io/elphel.h"
 #include "tileproc/io/folder.h"
 #include "tileproc/io/kernel_file.h"
+#include "tileproc/io/middlebury.h"
 #include "tileproc/io/picture.h"
+#include "tileproc/io/point_cloud.h"
 #include "tileproc/io/rig_file.h"
 #include "tileproc/io/scene_file.h"
 

@@ -1,4 +1,4 @@
-/* Pictures and arrays: PNG, TIFF, PNM and NumPy files. */
+/* Pictures and arrays: PNG, TIFF, PNM, PFM and NumPy files. */
 #ifndef TILEPROC_IO_PICTURE_H
 #define TILEPROC_IO_PICTURE_H
 
@@ -14,7 +14,7 @@ typedef struct tp_picture {
     void *pixels; /**< `image.pixels`, for writing. */
 } tp_picture;
 
-/** Reads a PNG, a PNM or a TIFF's first page, of at most TP_MAX_SIDE a side, as 1 or 3 channels.
+/** Reads a PNG, PNM, PFM or a TIFF's first page, of at most TP_MAX_SIDE a side, as 1 or 3 channels.
  *  The content tells the format. Values are as stored, with no gamma; alpha is dropped.
  *  @return TP_OK, TP_ERR_FILE, TP_ERR_FORMAT or TP_ERR_MEMORY. */
 TP_API tp_status tp_read_picture(const char *path, tp_picture *picture, tp_error *error);

@@ -1,0 +1,87 @@
+#include "app/run/occlusion.h"
+
+#include <math.h>
+
+/* As shifts in a camera. A slanted surface stays under the first within its tile. */
+static const float same_surface_px = 1.5f, other_surface_px = 3.0f;
+
+/* The cameras' least and greatest positions along one axis, the reference view among them. */
+typedef struct extent {
+    float least, most;
+} extent;
+
+static extent widen(extent along, float position)
+{
+    return (extent){fminf(along.least, position), fmaxf(along.most, position)};
+}
+
+/* A row or a column of the frame. */
+typedef struct line {
+    size_t first, stride;
+    int count;
+} line;
+
+/* A camera further along the line loses a pixel if one beyond it lands before it. The walk goes
+ * against the camera's direction, and keeps the foremost place at which anything has landed. */
+static void mark_hidden(line pixels, float position, const float *disparity_px,
+                        const float *confidence, float *alpha)
+{
+    const float sign = position > 0 ? 1.0f : -1.0f;
+    float foremost = INFINITY;
+    for (int step = 0; position != 0 && step < pixels.count; step++) {
+        const int along = position > 0 ? pixels.count - 1 - step : step;
+        const size_t pixel = pixels.first + along * pixels.stride;
+        const float landing = sign * ((float)along - position * disparity_px[along]);
+        if (landing > foremost + 0.5f && confidence[pixel] < alpha[pixel]) {
+            alpha[pixel] = confidence[pixel];
+        }
+        foremost = landing < foremost ? landing : foremost;
+    }
+}
+
+static void mark_line(line pixels, extent cameras, const occlusion_maps *maps, float *alpha)
+{
+    float disparity_px[TP_MAX_SIDE];
+    for (int i = 0; i < pixels.count; i++) {
+        disparity_px[i] = maps->pixels->values[pixels.first + i * pixels.stride];
+    }
+    fill_with_background(disparity_px, pixels.count);
+    mark_hidden(pixels, cameras.least, disparity_px, maps->confidence->values, alpha);
+    mark_hidden(pixels, cameras.most, disparity_px, maps->confidence->values, alpha);
+}
+
+static void mark_other_surfaces(int y, float reach, const occlusion_maps *maps, float *alpha)
+{
+    const float *tiles = maps->tiles->values + (size_t)(y / TP_TILE_STEP) * maps->tiles->columns;
+    const size_t row = (size_t)y * maps->pixels->columns;
+    for (int x = 0; x < maps->pixels->columns; x++) {
+        const float shift_px =
+            reach * fabsf(maps->pixels->values[row + x] - tiles[x / TP_TILE_STEP]);
+        if (shift_px > same_surface_px) {
+            alpha[row + x] *=
+                fmaxf(0.0f, (other_surface_px - shift_px) / (other_surface_px - same_surface_px));
+        }
+    }
+}
+
+void occlusion_mark(const tp_rig *rig, const occlusion_maps *maps, float *alpha)
+{
+    extent across = {0}, down = {0};
+    float reach = 0;
+    for (int i = 0; i < rig->camera_count; i++) {
+        across = widen(across, rig->cameras[i].u);
+        down = widen(down, rig->cameras[i].v);
+        reach = fmaxf(reach, hypotf(rig->cameras[i].u, rig->cameras[i].v));
+    }
+#pragma omp parallel for
+    for (int y = 0; y < rig->height; y++) {
+        mark_other_surfaces(y, reach, maps, alpha);
+        mark_line((line){(size_t)y * rig->width, 1, rig->width}, across, maps, alpha);
+    }
+    if (down.least < down.most) {
+#pragma omp parallel for
+        for (int x = 0; x < rig->width; x++) {
+            mark_line((line){x, rig->width, rig->height}, down, maps, alpha);
+        }
+    }
+}
