@@ -44,9 +44,10 @@ TEST_F(RunFailure, HelpNamesEveryOptionAndNothingIsRun)
 {
     const Outcome outcome = run(pair + Arguments{"--help"});
     ASSERT_TRUE(succeeded(outcome));
-    for (const char *option : {"--output ", "--outputs", "--rig", "--positions", "--reference",
-                               "--bayer", "--no-kernels", "--range", "--disparity", "--radius",
-                               "--pairs", "--backend", "--device", "--threads", "--isa"}) {
+    for (const char *option :
+         {"--output ", "--outputs", "--rig", "--positions", "--reference", "--bayer",
+          "--no-kernels", "--no-align", "--range", "--disparity", "--radius", "--pairs",
+          "--backend", "--device", "--threads", "--isa"}) {
         EXPECT_THAT(outcome.out, testing::HasSubstr(option));
     }
     EXPECT_FALSE(fs::exists(folder / "out"));
@@ -89,7 +90,7 @@ TEST_F(RunFailure, WrongUsageSaysWhatToGive)
     expect_refusal(2, pair + pair, {"4 images", "--rig", "--positions"});
     expect_refusal(2, Arguments(17, "left.pgm"), {"17 images", "16"});
     expect_refusal(2, pair + Arguments{"rig.json"}, {"rig.json", "--rig"});
-    for (const char *output : {"tiles", "correlation", "preview"}) {
+    for (const char *output : {"disparity", "tiles", "correlation", "preview"}) {
         expect_refusal(2, {"left.pgm", "--outputs", output}, {output, "two or more images"});
     }
 }
@@ -112,7 +113,7 @@ TEST_F(RunFailure, AMissingOrDamagedFileIsNamed)
 {
     expect_refusal(1, {"left.pgm", "gone.png"}, {"gone.png", "No such file"});
     expect_refusal(1, {"first.png", "second.png"}, {"first.png"});
-    expect_refusal(1, {"."}, {"./scene.json", "No such file"});
+    expect_refusal(1, {"."}, {"no scene.json", "im0.png"});
     expect_refusal(1, pair + Arguments{"--rig=gone.json"}, {"gone.json", "No such file"});
     expect_refusal(1, pair + Arguments{"--disparity=3,5"}, {"3,5", "No such file"});
     support::write_file(folder / "notes.png", "not a picture");

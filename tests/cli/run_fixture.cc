@@ -23,6 +23,7 @@ void check(tp_status status, const tp_error &error)
     }
 }
 
+using Json = std::unique_ptr<cJSON, decltype(&cJSON_Delete)>;
 using Folder = std::unique_ptr<tp_folder, decltype(&tp_folder_close)>;
 
 Folder open_folder(const std::filesystem::path &path)
@@ -220,6 +221,25 @@ Outcome Workspace::run(Arguments arguments, const std::string &shell_setup) cons
     return run_tileproc(arguments, "cd '" + folder.path().string() + "'\n" + shell_setup);
 }
 
+Outcome Workspace::eval(const Arguments &arguments) const
+{
+    return run_tileproc(Arguments{"eval"} + arguments, "cd '" + folder.path().string() + "'");
+}
+
+Scores Workspace::scores(const Arguments &arguments) const
+{
+    const Outcome outcome = eval(arguments + Arguments{"--json"});
+    const Json root(cJSON_Parse(outcome.out.c_str()), cJSON_Delete);
+    if (outcome.status != 0 || !root) {
+        throw std::runtime_error(outcome.err + outcome.out);
+    }
+    Scores numbers;
+    for (const cJSON *item = root->child; item; item = item->next) {
+        numbers[item->string] = cJSON_GetNumberValue(item);
+    }
+    return numbers;
+}
+
 Raster Workspace::tiles(const std::string &page) const
 {
     tp_picture picture;
@@ -249,8 +269,8 @@ Raster Workspace::rgba(const std::string &name) const
 
 std::string Workspace::reported(const std::string &pointer) const
 {
-    const std::unique_ptr<cJSON, decltype(&cJSON_Delete)> root(
-        cJSON_Parse(support::read_file(folder / "out/report.json").c_str()), cJSON_Delete);
+    const Json root(cJSON_Parse(support::read_file(folder / "out/report.json").c_str()),
+                    cJSON_Delete);
     cJSON *value = root.get();
     std::istringstream steps(pointer.substr(1));
     for (std::string step; std::getline(steps, step, '/');) {

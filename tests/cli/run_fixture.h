@@ -14,6 +14,7 @@ namespace run_test
 
 using Arguments = std::vector<std::string>;
 using Shader = std::function<double(int x, int y, int channel)>;
+using Scores = std::map<std::string, double>;
 
 Arguments operator+(Arguments first, const Arguments &second);
 
@@ -61,6 +62,10 @@ public:
 
     // `tileproc run ARGUMENTS -o out`.
     Outcome run(Arguments arguments, const std::string &shell_setup = "") const;
+
+    // `tileproc eval ARGUMENTS`, and the numbers that it prints with --json.
+    Outcome eval(const Arguments &arguments) const;
+    Scores scores(const Arguments &arguments) const;
 
     Raster tiles(const std::string &page = "disparity") const;
     Raster rgba(const std::string &name) const;

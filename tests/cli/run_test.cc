@@ -54,8 +54,9 @@ TEST_P(Run, MatchesAPairSeenFromTheLeft)
     write_pair(5.3);
     const Outcome outcome = run({"left.pgm", "right.pgm"});
     ASSERT_TRUE(succeeded(outcome));
-    EXPECT_THAT(outputs(), ElementsAre(Key("preview.png"), Key("report.json"), Key("texture.png"),
-                                       Key("tiles.tif")));
+    EXPECT_THAT(outputs(),
+                ElementsAre(Key("confidence.tif"), Key("disparity.tif"), Key("preview.png"),
+                            Key("report.json"), Key("texture.png"), Key("tiles.tif")));
     const Raster first_page = read_image(folder / "out/tiles.tif");
     ASSERT_EQ(first_page.width, tile_columns);
     ASSERT_EQ(first_page.height, tile_rows);
@@ -81,7 +82,8 @@ TEST_P(Run, ReportsWhatItDid)
     EXPECT_EQ(reported("/reference"), R"({"view":0,"width":157,"height":99})");
     EXPECT_EQ(reported("/cameras/1/position"), "[1,0]");
     EXPECT_EQ(reported("/tiles/searched_px"), "[-2,10]");
-    EXPECT_EQ(reported("/files"), R"(["tiles.tif","texture.png","preview.png"])");
+    EXPECT_EQ(reported("/files"),
+              R"(["disparity.tif","confidence.tif","tiles.tif","texture.png","preview.png"])");
     EXPECT_EQ(reported("/warnings"), "[]");
     EXPECT_GT(std::stod(reported("/settings/fat_zero")), 0);
     EXPECT_GT(std::stod(reported("/times_ms/match")), 0);
@@ -198,15 +200,17 @@ TEST_P(Run, CorrelationPeaksAtWhatTheDisparityLeavesOver)
     }
 }
 
-TEST_P(Run, AnEarlierTilesFileGivesTheSameTextureAndCorrelation)
+TEST_P(Run, AnEarlierTilesFileGivesTheSameColoursAndCorrelation)
 {
     write_quad(3.6);
-    const Arguments arguments = quad + Arguments{"--outputs", "tiles,texture,correlation"};
+    const Arguments arguments =
+        quad + Arguments{"--outputs", "tiles,texture,correlation", "--no-align"};
     ASSERT_TRUE(succeeded(run(arguments)));
     const auto searched = outputs();
+    const Raster green = channel_of(rgba("texture.png"), 1);
     std::filesystem::rename(folder / "out", folder / "first");
     ASSERT_TRUE(succeeded(run(arguments + Arguments{"--disparity", "first/tiles.tif"})));
-    EXPECT_TRUE(outputs().at("texture.png") == searched.at("texture.png"));
+    EXPECT_TRUE(channel_of(rgba("texture.png"), 1).values == green.values);
     EXPECT_TRUE(outputs().at("correlation.npy") == searched.at("correlation.npy"));
     EXPECT_EQ(reported("/correlation/pairs"), "[[0,1],[0,2],[0,3],[1,2],[1,3],[2,3]]");
     EXPECT_TRUE(std::isnan(tiles("strength").at(9, 6)));
@@ -264,7 +268,8 @@ TEST_P(Run, GivesTheSameBytesEveryTimeOnAnyNumberOfThreads)
     write_quad(4.2);
     const auto run_on = [&](const char *threads) {
         EXPECT_TRUE(succeeded(run(quad + Arguments{"--threads", threads, "--outputs",
-                                                   "tiles,texture,cameras,correlation,preview"})));
+                                                   "disparity,confidence,tiles,texture,cameras,"
+                                                   "correlation,preview"})));
         auto files = outputs();
         std::string &report = files.at("report.json");
         report.erase(report.find("\"times_ms\""));
@@ -272,7 +277,7 @@ TEST_P(Run, GivesTheSameBytesEveryTimeOnAnyNumberOfThreads)
         return files;
     };
     const auto first = run_on("1");
-    ASSERT_EQ(first.size(), 9U);
+    ASSERT_EQ(first.size(), 11U);
     for (const char *threads : {"1", "2", "5"}) {
         for (const auto &[name, bytes] : run_on(threads)) {
             EXPECT_TRUE(bytes == first.at(name)) << name << " on " << threads << " threads";

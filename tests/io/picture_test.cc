@@ -9,7 +9,7 @@ TEST_F(Picture, SaysWhyAFileIsNoPicture)
 {
     EXPECT_TRUE(picture_refused("", "empty"));
     EXPECT_TRUE(picture_refused("\xff\xd8\xff\xe0 JFIF", "found a JPEG"));
-    EXPECT_TRUE(picture_refused("hello", "expected a PNG, TIFF or PNM"));
+    EXPECT_TRUE(picture_refused("hello", "expected a PNG, TIFF, PNM or PFM"));
     tp_picture picture;
     EXPECT_TRUE(
         refused(tp_read_picture(path("no").c_str(), &picture, &error), path("no"), "No such file"));
