@@ -83,16 +83,16 @@ enum { CAM0, DOFFS, BASELINE, WIDTH, HEIGHT, NDISP, KEY_COUNT };
 /* The limits are those of a key's first number. */
 static const struct key {
     const char *name;
-    int count;
     double min, max;
+    int count;
     bool is_required;
 } keys[KEY_COUNT] = {
-    [CAM0] = {"cam0", MATRIX_NUMBERS, 1e-3, TP_METRIC_MAX, true},
-    [DOFFS] = {"doffs", 1, -TP_METRIC_MAX, TP_METRIC_MAX, true},
-    [BASELINE] = {"baseline", 1, 1e-3, TP_METRIC_MAX, true},
-    [WIDTH] = {"width", 1, 1, TP_MAX_SIDE, false},
-    [HEIGHT] = {"height", 1, 1, TP_MAX_SIDE, false},
-    [NDISP] = {"ndisp", 1, 1, TP_MAX_SIDE, false},
+    [CAM0] = {"cam0", 1e-3, TP_METRIC_MAX, MATRIX_NUMBERS, true},
+    [DOFFS] = {"doffs", -TP_METRIC_MAX, TP_METRIC_MAX, 1, true},
+    [BASELINE] = {"baseline", 1e-3, TP_METRIC_MAX, 1, true},
+    [WIDTH] = {"width", 1, TP_MAX_SIDE, 1, false},
+    [HEIGHT] = {"height", 1, TP_MAX_SIDE, 1, false},
+    [NDISP] = {"ndisp", 1, TP_MAX_SIDE, 1, false},
 };
 
 typedef struct entry {

@@ -175,7 +175,7 @@ TEST_P(RunDepth, MisalignmentIsReportedAndRemovedUnlessToldNotTo)
     write_pnm("left.pgm", wall(0));
     write_pnm("right.pgm", wall(5, 0.6));
     const auto texture_error = [&] {
-        const double first_px = std::atof(reported("/misalignment/0/y_px/0").c_str());
+        const double first_px = std::strtod(reported("/misalignment/0/y_px/0").c_str(), nullptr);
         return percentile(differences(channel_of(rgba("texture.png"), 0), wall(0, first_px), 16),
                           95);
     };
