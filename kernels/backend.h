@@ -28,6 +28,9 @@ typedef struct tp_device_ops {
     const char *(*run_pass)(tp_device *device, const tp_pass *pass);
     /* Turns pass->tile_count cross-spectra in pass->stored_spectra into pass->correlation. */
     const char *(*run_surfaces)(tp_device *device, const tp_pass *pass);
+    /* These fill pass->refinement and pass->tracking, for one plane and at least one tile. */
+    const char *(*run_refinement)(tp_device *device, const tp_pass *pass);
+    const char *(*run_tracking)(tp_device *device, const tp_pass *pass);
     const char *(*wait)(tp_device *device);
     const char *(*start_timer)(tp_device *device);
     const char *(*stop_timer)(tp_device *device, double *elapsed_ms);

@@ -56,6 +56,29 @@ typedef struct tp_fusion {
     float vote_exponent[TP_CAMERA_LIMIT * (TP_CAMERA_LIMIT - 1) / 2];
 } tp_fusion;
 
+/* A tile's disparity, and where it holds, from the tile's centre. */
+typedef struct tp_estimate {
+    float disparity_px, x_px, y_px;
+} tp_estimate;
+
+/* Each array has an entry for every tile of the grid. */
+typedef struct tp_refinement {
+    float *disparity_px; /* the pass's tile_disparity_px, which is updated in place */
+    float *sigma_px, *strength;
+    tp_estimate *estimates; /* scratch space */
+    float unit_px;          /* the disparity that is one pixel along the longest baseline */
+} tp_refinement;
+
+typedef struct tp_track {
+    float variance_xx, variance_xy, variance_yy; /* of one camera's centre */
+    float strength;                              /* 0 if the centres did not settle */
+} tp_track;
+
+typedef struct tp_tracking {
+    float *centres_px; /* the pass's own, which are updated in place */
+    tp_track *tracks;  /* [tile] */
+} tp_tracking;
+
 typedef struct tp_pass {
     int width, height, tiles_x, tiles_y;
     int cameras, colours;
@@ -63,6 +86,7 @@ typedef struct tp_pass {
     int red_x, red_y; /* of a Bayer mosaic's first red pixel */
     tp_sample sample;
     tp_source sources[TP_CAMERA_LIMIT];
+    bool is_misaligned;          /* any source's alignment is not zero */
     const float *stored_spectra; /* if set, replaces the pixels */
 
     int tile_count;
@@ -86,6 +110,9 @@ typedef struct tp_pass {
     float *spectra, *images, *correlation, *cross_spectra;
     float *texture, *weights, *texture_tiles, *weight_tiles;
     float *matches; /* [tile][TP_MATCH_SIZE]; only as the pass's one output */
+
+    tp_refinement refinement;
+    tp_tracking tracking;
 } tp_pass;
 
 #endif

@@ -121,6 +121,18 @@ static const char *run_surfaces(tp_device *device, const tp_pass *pass)
     return NULL;
 }
 
+static const char *run_refinement(tp_device *device, const tp_pass *pass)
+{
+    tp_walk_refinement(&((cpu_device *)device)->team, pass);
+    return NULL;
+}
+
+static const char *run_tracking(tp_device *device, const tp_pass *pass)
+{
+    tp_walk_tracking(&((cpu_device *)device)->team, pass);
+    return NULL;
+}
+
 static const char *wait_for_nothing(tp_device *device)
 {
     (void)device;
@@ -147,6 +159,8 @@ static const tp_device_ops cpu_ops = {
     .copy = copy,
     .run_pass = run_pass,
     .run_surfaces = run_surfaces,
+    .run_refinement = run_refinement,
+    .run_tracking = run_tracking,
     .wait = wait_for_nothing,
     .start_timer = start_timer,
     .stop_timer = stop_timer,

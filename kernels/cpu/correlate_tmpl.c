@@ -2,7 +2,7 @@
 #include "kernels/cpu/transform.h"
 #include "kernels/math/correlation.h"
 
-static void prepare_planes(tp_cpu_tile *tile)
+void TP_FOR_ISA(tp_prepare_planes)(tp_cpu_tile *tile)
 {
     const tp_pass *pass = tile->pass;
     const bool luma = pass->correlated_planes < pass->colours;
@@ -81,7 +81,7 @@ static void write_match(const tp_cpu_tile *tile)
 void TP_FOR_ISA(tp_correlate)(tp_cpu_tile *tile)
 {
     const tp_pass *pass = tile->pass;
-    prepare_planes(tile);
+    TP_FOR_ISA(tp_prepare_planes)(tile);
     if (pass->matches) {
         write_match(tile);
         return;

@@ -81,6 +81,13 @@ TP_INLINE void tp_store(float *to, tp_vf x)
     memcpy(to, &x, sizeof x);
 }
 
+TP_INLINE float tp_first_lane(tp_vf x)
+{
+    float first;
+    memcpy(&first, &x, sizeof first);
+    return first;
+}
+
 /* Elements from `index` on of an 8x8 block inside a matrix that is 16 wide. */
 TP_INLINE tp_vf tp_load_block(const float *block, int index)
 {

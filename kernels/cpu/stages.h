@@ -51,6 +51,8 @@ typedef struct tp_cpu_stages {
     void (*convert)(tp_cpu_tile *tile);
     void (*correlate)(tp_cpu_tile *tile);
     void (*finish_surface)(tp_cpu_tile *tile);
+    void (*refine)(tp_cpu_tile *tile);
+    void (*track)(tp_cpu_tile *tile);
     void (*invert)(tp_cpu_tile *tile);
     void (*fuse)(tp_cpu_tile *tile);
     void (*add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend, tp_strip_rows rows);
@@ -64,8 +66,11 @@ extern const tp_cpu_stages tp_stages_scalar, tp_stages_baseline, tp_stages_avx2,
 #define TP_FOR_ISA(name) TP_JOIN(name, TP_ISA)
 
 void TP_FOR_ISA(tp_convert)(tp_cpu_tile *tile);
+void TP_FOR_ISA(tp_prepare_planes)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_correlate)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_finish_surface)(tp_cpu_tile *tile);
+void TP_FOR_ISA(tp_refine)(tp_cpu_tile *tile);
+void TP_FOR_ISA(tp_follow)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_invert)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_fuse)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend,

@@ -4,6 +4,7 @@
 
 #include "kernels/math/basis.h"
 #include "kernels/math/correlation.h"
+#include "kernels/math/slant.h"
 #include "kernels/math/texture.h"
 
 enum {
@@ -194,6 +195,16 @@ static void finish_surface(const tp_cpu_stages *stages, tp_cpu_tile *tile)
     stages->finish_surface(tile);
 }
 
+static void refine(const tp_cpu_stages *stages, tp_cpu_tile *tile)
+{
+    stages->refine(tile);
+}
+
+static void track(const tp_cpu_stages *stages, tp_cpu_tile *tile)
+{
+    stages->track(tile);
+}
+
 /* A row of tiles reads the same pixels and kernels as the next, so long chunks pay. */
 static int chunk_length(const tp_cpu_team *team, const tp_pass *pass)
 {
@@ -226,4 +237,18 @@ void tp_walk_pass(const tp_cpu_team *team, const tp_pass *pass)
 void tp_walk_surfaces(const tp_cpu_team *team, const tp_pass *pass)
 {
     walk_list(team, pass, finish_surface);
+}
+
+void tp_walk_refinement(const tp_cpu_team *team, const tp_pass *pass)
+{
+    walk_list(team, pass, refine);
+#pragma omp parallel for num_threads(team->threads) if (pass->tile_count >= MIN_SHARED_TILES)
+    for (int tile = 0; tile < pass->tile_count; tile++) {
+        tp_centre_estimate(pass, tile);
+    }
+}
+
+void tp_walk_tracking(const tp_cpu_team *team, const tp_pass *pass)
+{
+    walk_list(team, pass, track);
 }

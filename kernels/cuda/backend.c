@@ -117,6 +117,16 @@ static const char *run_surfaces(tp_device *device, const tp_pass *pass)
     return fault_of(tp_launch_surfaces(&select_device(device)->gpu, pass));
 }
 
+static const char *run_refinement(tp_device *device, const tp_pass *pass)
+{
+    return fault_of(tp_launch_refinement(&select_device(device)->gpu, pass));
+}
+
+static const char *run_tracking(tp_device *device, const tp_pass *pass)
+{
+    return fault_of(tp_launch_tracking(&select_device(device)->gpu, pass));
+}
+
 static const char *wait_for_stream(tp_device *device)
 {
     return fault_of(cudaStreamSynchronize(select_device(device)->gpu.stream));
@@ -147,6 +157,8 @@ static const tp_device_ops cuda_ops = {
     .copy = copy,
     .run_pass = run_pass,
     .run_surfaces = run_surfaces,
+    .run_refinement = run_refinement,
+    .run_tracking = run_tracking,
     .wait = wait_for_stream,
     .start_timer = start_timer,
     .stop_timer = stop_timer,

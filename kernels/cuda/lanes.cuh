@@ -22,6 +22,11 @@ TP_INLINE float tp_splat(float value)
     return value;
 }
 
+TP_INLINE float tp_first_lane(float x)
+{
+    return x;
+}
+
 TP_INLINE float tp_select(bool condition, float yes, float no)
 {
     return condition ? yes : no;

@@ -30,6 +30,8 @@ bool tp_pixels_fit(const tp_gpu *gpu, const tp_pass *pass);
 cudaError_t tp_launch_pixels(const tp_gpu *gpu, const tp_pass *pass);
 
 cudaError_t tp_launch_surfaces(const tp_gpu *gpu, const tp_pass *pass);
+cudaError_t tp_launch_refinement(const tp_gpu *gpu, const tp_pass *pass);
+cudaError_t tp_launch_tracking(const tp_gpu *gpu, const tp_pass *pass);
 
 #ifdef __cplusplus
 }

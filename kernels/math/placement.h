@@ -43,6 +43,12 @@ TP_INLINE tp_placement tp_place(const tp_pass *pass, int camera, int colour, int
         move_x = -source->u * disparity_px;
         move_y = -source->v * disparity_px;
     }
+    if (pass->is_misaligned) {
+        const tp_vf x_px = tp_splat(grid_x + move_x), y_px = tp_splat(grid_y + move_y);
+        const int width = pass->width, height = pass->height;
+        move_x += tp_first_lane(tp_misalignment(source->alignment[0], x_px, y_px, width, height));
+        move_y += tp_first_lane(tp_misalignment(source->alignment[1], x_px, y_px, width, height));
+    }
 
     int kernel = 0;
     if (source->kernel_bins || source->kernel_offsets) {
@@ -74,6 +80,19 @@ TP_INLINE bool tp_is_inside(const tp_pass *pass, tp_placement at)
 {
     return (unsigned)at.left <= (unsigned)(pass->width - 16) &&
            (unsigned)at.top <= (unsigned)(pass->height - 16);
+}
+
+/* A window may hang over the edge by the faint 5 px at its rim, or as the grid's own tile does. */
+TP_INLINE bool tp_sees_enough_along(int first_px, int grid_index, int size_px)
+{
+    return first_px >= -5 && (first_px <= size_px - 11 || first_px <= 8 * grid_index - 3);
+}
+
+/* For a tile of the whole grid. Mirrored pixels move the wrong way with disparity. */
+TP_INLINE bool tp_sees_enough(const tp_pass *pass, tp_placement at, int tile)
+{
+    return tp_sees_enough_along(at.left, tile % pass->tiles_x, pass->width) &&
+           tp_sees_enough_along(at.top, tile / pass->tiles_x, pass->height);
 }
 
 /* Reflects about the edge pixel, which keeps a mosaic's phase. */

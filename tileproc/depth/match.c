@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tileproc/depth/refine.h"
 #include "tileproc/depth/sweep.h"
 #include "tileproc/stages/prepare.h"
-
-enum { REFINEMENTS = 8 };
 
 #define MIN_STRENGTH 0.05f
 #define MIN_LEAD 0.045f /* of the winning score over its rival */
@@ -44,27 +43,25 @@ static void reject_ambiguous(tp_matcher *matcher)
     }
 }
 
-/* Moves the windows to each new estimate, so that what is left tends to zero and nothing locks to
- * whole pixels. */
-static tp_status refine(tp_matcher *matcher, tp_error *error)
+static tp_status refine(const tp_match_job *job, tp_matcher *matcher, tp_alignment *alignment,
+                        tp_error *error)
 {
-    tp_pass *pass = &matcher->pass;
-    const float step_px = pass->match_step_px;
-    for (int round = 0; round < REFINEMENTS; round++) {
-        const void *staged;
-        TP_TRY(tp_stage_input(matcher->ctx, TP_SLOT_POSITIONS, matcher->disparity_px,
-                              tp_one_row(sizeof(float) * pass->tile_count), &staged, error));
-        pass->tile_disparity_px = staged;
-        TP_TRY(tp_measure_tiles(matcher, error));
-        for (int tile = 0; tile < pass->tile_count; tile++) {
-            const float *match = matcher->matches + (size_t)tile * TP_MATCH_SIZE;
-            const float move_px = match[TP_MATCH_SLOPE] / match[TP_MATCH_CURVATURE];
-            matcher->disparity_px[tile] += fminf(fmaxf(move_px, -step_px), step_px);
-            matcher->score[tile] =
-                match[TP_MATCH_SCORE + TP_MATCH_SCORES / 2] / matcher->full_score;
-        }
+    tp_context *ctx = matcher->ctx;
+    const size_t tiles = matcher->pass.tile_count, bytes = sizeof(float) * tiles;
+    void *buffer;
+    TP_TRY(tp_reserve(ctx, TP_SLOT_POSITIONS, 3 * bytes, &buffer, error));
+    float *staged = buffer;
+    const tp_tile_depth depth = {staged, staged + tiles, staged + 2 * tiles};
+    TP_TRY(tp_copy(ctx, depth.disparity_px, matcher->disparity_px, bytes, error));
+    if (!job->keep_misalignment) {
+        TP_TRY(tp_measure_alignment(ctx, &matcher->pass, depth.disparity_px, alignment, error));
     }
-    return TP_OK;
+    TP_TRY(tp_refine_tiles(ctx, &matcher->pass, depth, error));
+    if (job->sigma_px) {
+        TP_TRY(tp_copy(ctx, job->sigma_px, depth.sigma_px, bytes, error));
+    }
+    TP_TRY(tp_copy(ctx, matcher->score, depth.strength, bytes, error));
+    return tp_copy(ctx, matcher->disparity_px, depth.disparity_px, bytes, error);
 }
 
 static void reject_poor_matches(tp_matcher *matcher, tp_range range)
@@ -118,13 +115,14 @@ static tp_status match(const tp_match_job *job, tp_matcher *matcher, tp_error *e
     }
     TP_TRY(tp_sweep(matcher, range, error));
     reject_ambiguous(matcher);
-    TP_TRY(refine(matcher, error));
+    tp_alignment alignment = {0};
+    TP_TRY(refine(job, matcher, &alignment, error));
     reject_poor_matches(matcher, range);
     if (job->strength) {
         memcpy(job->strength, matcher->score, sizeof(float) * matcher->pass.tile_count);
     }
     if (job->report) {
-        *job->report = (tp_match_report){.searched = range};
+        *job->report = (tp_match_report){.searched = range, .alignment = alignment};
     }
     return TP_OK;
 }

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 enum { MAX_TILE_COUNT = 1 << 28 };
@@ -153,6 +154,26 @@ tp_status tp_set_pairs(const tp_pair *pairs, int count, tp_pass *pass, tp_error 
                            i, pair.first, pair.second, pass->cameras - 1);
         }
         pass->pairs[pass->pair_count++] = (uint8_t)(pair.first + 16 * pair.second);
+    }
+    return TP_OK;
+}
+
+tp_status tp_set_alignment(const tp_alignment *alignment, tp_pass *pass, tp_error *error)
+{
+    pass->is_misaligned = false;
+    for (int camera = 0; camera < pass->cameras; camera++) {
+        const tp_camera_alignment given =
+            alignment ? alignment->cameras[camera] : (tp_camera_alignment){0};
+        for (int k = 0; k < TP_ALIGNMENT_TERMS; k++) {
+            if (!isfinite(given.x[k]) || !isfinite(given.y[k])) {
+                return tp_fail(error, TP_ERR_ARGUMENT,
+                               "camera %d: alignment term %d is (%g, %g), expected finite numbers",
+                               camera, k, given.x[k], given.y[k]);
+            }
+            pass->sources[camera].alignment[0][k] = given.x[k];
+            pass->sources[camera].alignment[1][k] = given.y[k];
+            pass->is_misaligned |= given.x[k] != 0 || given.y[k] != 0;
+        }
     }
     return TP_OK;
 }

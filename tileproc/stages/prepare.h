@@ -18,6 +18,7 @@ tp_status tp_set_views(tp_context *ctx, const tp_image *views, tp_pass *pass, tp
 tp_status tp_set_tiles(tp_context *ctx, const tp_tile *tiles, size_t count, tp_pass *pass,
                        tp_error *error);
 tp_status tp_set_pairs(const tp_pair *pairs, int count, tp_pass *pass, tp_error *error);
+tp_status tp_set_alignment(const tp_alignment *alignment, tp_pass *pass, tp_error *error);
 tp_status tp_set_radius(int radius, tp_pass *pass, tp_error *error);
 
 /* For overlap-adding the tiles that tp_set_tiles() was given. */

@@ -54,6 +54,7 @@ static tp_status set_inputs(tp_context *ctx, const tp_job *job, tp_pass *pass, t
 {
     float *const *wanted = job->outputs;
     TP_TRY(tp_set_radius(job->radius, pass, error));
+    TP_TRY(tp_set_alignment(job->alignment, pass, error));
     if (wanted[TP_OUTPUT_CORRELATION] || wanted[TP_OUTPUT_CROSS_SPECTRA]) {
         TP_TRY(tp_set_pairs(job->pairs, job->pair_count, pass, error));
     }

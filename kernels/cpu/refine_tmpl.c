@@ -1,0 +1,40 @@
+/* Refine and track: a tile is converted again and again, while it is in cache, until it settles. */
+#include "kernels/math/refinement.h"
+#include "kernels/math/tracking.h"
+
+static void convert_to_luma(tp_cpu_tile *tile)
+{
+    TP_FOR_ISA(tp_convert)(tile);
+    TP_FOR_ISA(tp_prepare_planes)(tile);
+}
+
+static unsigned find_members(const tp_cpu_tile *tile)
+{
+    unsigned members = 0;
+    for (int camera = 0; camera < tile->pass->cameras; camera++) {
+        members |= (unsigned)tp_sees_enough(tile->pass, tile->placements[camera], tile->index)
+                   << camera;
+    }
+    return members;
+}
+
+void TP_FOR_ISA(tp_refine)(tp_cpu_tile *tile)
+{
+    const float start_px = tile->pass->refinement.disparity_px[tile->index];
+    if (isnan(start_px)) {
+        tp_reject_tile(tile->pass, tile->index);
+        return;
+    }
+    int round = 0;
+    do {
+        convert_to_luma(tile);
+    } while (tp_refine_tile(tile->pass, tile, find_members(tile), tile->index, round++, start_px));
+}
+
+void TP_FOR_ISA(tp_follow)(tp_cpu_tile *tile)
+{
+    tp_tracker tracker = {0};
+    do {
+        convert_to_luma(tile);
+    } while (tp_track_tile(tile->pass, tile, tile->index, &tracker));
+}

@@ -1,0 +1,150 @@
+/* How one tile's cameras differ from their sum, bin by bin. Measuring each camera against the sum
+ * is measuring all pairs, at a cost that is linear in the number of cameras. */
+#ifndef TP_MATH_CONSENSUS_H
+#define TP_MATH_CONSENSUS_H
+
+#include "kernels/math/correlation.h"
+#include "kernels/math/planes.h"
+
+#define TP_TINY 1e-30f
+
+/* The window makes neighbouring bins' noise alike, which adds this factor to a sum's variance. */
+#define TP_WINDOW_REDUNDANCY 2.25f
+
+/* A symmetric 2x2 matrix. */
+typedef struct tp_tensor {
+    float xx, xy, yy;
+} tp_tensor;
+
+/* The cameras that count in a tile. */
+typedef struct tp_team {
+    unsigned members; /* a bit for each camera */
+    float count;
+    tp_tensor spread; /* the second moments of their positions, about their mean */
+} tp_team;
+
+/* One frequency, and what the team sees of it. Powers are of one camera. */
+typedef struct tp_wave_consensus {
+    tp_vector frequency;
+    tp_vector lever;    /* the phase that a shift of one pixel gives */
+    tp_complex mean;    /* of the cameras */
+    tp_vector lag;      /* the sum of position x Im(conj(mean) z) */
+    tp_vf power;        /* the mean of |z|^2: signal and noise */
+    tp_vf shared_power; /* the mean of Re(conj(za) zb) over the pairs: signal alone */
+    tp_vf weight;       /* 0 to 1: how far the mean is from being noise */
+} tp_wave_consensus;
+
+typedef struct tp_consensus {
+    tp_wave_consensus halves[2]; /* plus and minus */
+} tp_consensus;
+
+TP_INLINE bool tp_is_member(const tp_team *team, int camera)
+{
+    return (team->members >> camera & 1) != 0;
+}
+
+TP_INLINE tp_team tp_form_team(const tp_pass *pass, unsigned members)
+{
+    tp_team team = {members, 0.0f, {0.0f, 0.0f, 0.0f}};
+    float mean_u = 0.0f, mean_v = 0.0f;
+    for (int camera = 0; camera < pass->cameras; camera++) {
+        if (tp_is_member(&team, camera)) {
+            team.count += 1.0f;
+            mean_u += pass->sources[camera].u;
+            mean_v += pass->sources[camera].v;
+        }
+    }
+    const float share = 1.0f / (team.count + TP_TINY);
+    for (int camera = 0; camera < pass->cameras; camera++) {
+        if (tp_is_member(&team, camera)) {
+            const float u = pass->sources[camera].u - mean_u * share;
+            const float v = pass->sources[camera].v - mean_v * share;
+            team.spread.xx += u * u;
+            team.spread.xy += u * v;
+            team.spread.yy += v * v;
+        }
+    }
+    return team;
+}
+
+/* a^T m b */
+TP_INLINE tp_vf tp_between(tp_vector a, tp_tensor m, tp_vector b)
+{
+    return a.x * (m.xx * b.x + m.xy * b.y) + a.y * (m.xy * b.x + m.yy * b.y);
+}
+
+/* Im(conj(a) b) */
+TP_INLINE tp_vf tp_phase_lead(tp_complex a, tp_complex b)
+{
+    return a.re * b.im - a.im * b.re;
+}
+
+/* The window stays where it is when the scene moves, and it is the lowest frequency itself. So that
+ * one does not turn at all, and the next few turn less than their frequency says. */
+TP_INLINE tp_vf tp_lever(tp_vf frequency)
+{
+    return frequency - (float)(TP_PI * TP_PI / 256) * tp_reciprocal(frequency);
+}
+
+TP_INLINE tp_wave_consensus tp_conclude(const tp_pass *pass, const tp_team *team,
+                                        tp_vector frequency, tp_complex mean, tp_complex by_u,
+                                        tp_complex by_v, tp_vf power)
+{
+    const tp_vf mean_power = tp_power(mean);
+    const tp_wave_consensus wave = {
+        frequency,
+        {tp_lever(frequency.x), tp_lever(frequency.y)},
+        mean,
+        {tp_phase_lead(mean, by_u), tp_phase_lead(mean, by_v)},
+        power,
+        (team->count * mean_power - power) * (1.0f / (team->count - 1.0f)),
+        mean_power * tp_reciprocal(mean_power + (pass->match_damping + TP_TINY))};
+    return wave;
+}
+
+/* For a team of at least two. */
+TP_INLINE tp_consensus tp_find_consensus(const tp_pass *pass, const tp_planes *planes,
+                                         const tp_team *team, int part)
+{
+    const float share = 1.0f / team->count;
+    tp_bin mean = tp_zero_bin(), by_u = mean, by_v = mean;
+    tp_vf plus_power = tp_splat(0.0f), minus_power = plus_power;
+    for (int camera = 0; camera < pass->cameras; camera++) {
+        if (tp_is_member(team, camera)) {
+            const tp_bin z = tp_plane_bin(planes, camera, part);
+            mean = tp_add_scaled(mean, z, tp_splat(share));
+            by_u = tp_add_scaled(by_u, z, tp_splat(pass->sources[camera].u));
+            by_v = tp_add_scaled(by_v, z, tp_splat(pass->sources[camera].v));
+            plus_power += tp_power(z.plus);
+            minus_power += tp_power(z.minus);
+        }
+    }
+    const tp_vector plus = tp_frequency_in_part(planes, part), minus = {plus.x, -plus.y};
+    const tp_consensus both = {
+        {tp_conclude(pass, team, plus, mean.plus, by_u.plus, by_v.plus, share * plus_power),
+         tp_conclude(pass, team, minus, mean.minus, by_u.minus, by_v.minus, share * minus_power)}};
+    return both;
+}
+
+/* The height of the pairs' mean phase correlation at zero offset, as these two sums' ratio. */
+typedef struct tp_strength_sums {
+    tp_vf found, perfect;
+} tp_strength_sums;
+
+TP_INLINE void tp_add_strength(const tp_pass *pass, const tp_wave_consensus *wave, int part,
+                               tp_strength_sums *sums)
+{
+    const tp_vf is_used = tp_gain_in_part(pass->filters->correlation[0], part);
+    const tp_vf gain =
+        tp_select(is_used != 0.0f, tp_gain_in_part(pass->filters->surface, part), tp_splat(0.0f));
+    sums->found +=
+        gain * wave->shared_power * tp_rsqrt(wave->power * wave->power + pass->fat_zero_squared);
+    sums->perfect += gain;
+}
+
+TP_INLINE float tp_strength(const tp_strength_sums *sums)
+{
+    return tp_total(sums->found) / tp_total(sums->perfect);
+}
+
+#endif

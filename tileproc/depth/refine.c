@@ -1,0 +1,32 @@
+#include "tileproc/depth/refine.h"
+
+#include <math.h>
+
+static float longest_baseline(const tp_pass *pass)
+{
+    float longest = 0;
+    for (int b = 0; b < pass->cameras; b++) {
+        for (int a = 0; a < b; a++) {
+            const tp_source *first = &pass->sources[a], *second = &pass->sources[b];
+            longest = fmaxf(longest, hypotf(first->u - second->u, first->v - second->v));
+        }
+    }
+    return longest;
+}
+
+tp_status tp_refine_tiles(tp_context *ctx, const tp_pass *pass, tp_tile_depth tiles,
+                          tp_error *error)
+{
+    void *estimates;
+    TP_TRY(tp_reserve(ctx, TP_SLOT_ESTIMATES, sizeof(tp_estimate) * pass->tile_count, &estimates,
+                      error));
+    tp_pass refining = *pass;
+    refining.correlated_planes = 1;
+    refining.tile_disparity_px = tiles.disparity_px;
+    refining.refinement = (tp_refinement){.disparity_px = tiles.disparity_px,
+                                          .sigma_px = tiles.sigma_px,
+                                          .strength = tiles.strength,
+                                          .estimates = estimates,
+                                          .unit_px = 1 / longest_baseline(pass)};
+    return tp_check_device(ctx, ctx->device->ops->run_refinement(ctx->device, &refining), error);
+}
