@@ -71,7 +71,7 @@ typedef struct tp_refinement {
 
 typedef struct tp_track {
     float variance_xx, variance_xy, variance_yy; /* of one camera's centre */
-    float strength;                              /* 0 if the centres did not settle */
+    float evidence; /* of shared detail, in standard deviations; 0 if the centres did not settle */
 } tp_track;
 
 typedef struct tp_tracking {

@@ -25,10 +25,10 @@ void TP_FOR_ISA(tp_refine)(tp_cpu_tile *tile)
         tp_reject_tile(tile->pass, tile->index);
         return;
     }
-    int round = 0;
+    tp_refiner refiner = {.start_px = start_px};
     do {
         convert_to_luma(tile);
-    } while (tp_refine_tile(tile->pass, tile, find_members(tile), tile->index, round++, start_px));
+    } while (tp_refine_tile(tile->pass, tile, find_members(tile), tile->index, &refiner));
 }
 
 void TP_FOR_ISA(tp_follow)(tp_cpu_tile *tile)

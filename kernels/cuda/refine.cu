@@ -66,11 +66,11 @@ __global__ void __launch_bounds__(32 * warps, resident_warps / warps)
         return;
     }
     const tp_planes planes = own_planes(pass, tables);
-    int round = 0;
+    tp_refiner refiner = {start_px, 0, 0.0f, 0.0f};
     unsigned members;
     do {
         members = convert_to_luma<Layout>(pass, planes, tile);
-    } while (tp_refine_tile(&pass, &planes, members, tile, round++, start_px));
+    } while (tp_refine_tile(&pass, &planes, members, tile, &refiner));
 }
 
 template <tp_layout Layout>

@@ -11,6 +11,13 @@
 /* The window makes neighbouring bins' noise alike, which adds this factor to a sum's variance. */
 #define TP_WINDOW_REDUNDANCY 2.25f
 
+#define TP_WINDOW_RATE2 ((float)(TP_PI * TP_PI / 256)) /* its frequency, squared */
+
+/* Aliases and occlusions make cameras disagree by more than noise. Such a bin counts half when the
+ * power of their mean is this many times that of their differences from it. Two cameras have
+ * too few differences to tell. */
+#define TP_AGREEMENT_MARGIN 8.0f
+
 /* A symmetric 2x2 matrix. */
 typedef struct tp_tensor {
     float xx, xy, yy;
@@ -26,7 +33,7 @@ typedef struct tp_team {
 /* One frequency, and what the team sees of it. Powers are of one camera. */
 typedef struct tp_wave_consensus {
     tp_vector frequency;
-    tp_vector lever;    /* the phase that a shift of one pixel gives */
+    tp_vector lever;    /* the frequency, as far as its phase tells of a shift */
     tp_complex mean;    /* of the cameras */
     tp_vector lag;      /* the sum of position x Im(conj(mean) z) */
     tp_vf power;        /* the mean of |z|^2: signal and noise */
@@ -80,10 +87,16 @@ TP_INLINE tp_vf tp_phase_lead(tp_complex a, tp_complex b)
 }
 
 /* The window stays where it is when the scene moves, and it is the lowest frequency itself. So that
- * one does not turn at all, and the next few turn less than their frequency says. */
+ * one does not turn at all, and would only add noise. */
 TP_INLINE tp_vf tp_lever(tp_vf frequency)
 {
-    return frequency - (float)(TP_PI * TP_PI / 256) * tp_reciprocal(frequency);
+    return tp_select(frequency * frequency > 4 * TP_WINDOW_RATE2, frequency, tp_splat(0.0f));
+}
+
+/* What is left of a frequency as a rate of turn, for a photograph seen through the window. */
+TP_INLINE tp_vf tp_turn_rate(tp_vf frequency)
+{
+    return frequency - 2 * TP_WINDOW_RATE2 * tp_reciprocal(frequency);
 }
 
 TP_INLINE tp_wave_consensus tp_conclude(const tp_pass *pass, const tp_team *team,
@@ -91,14 +104,16 @@ TP_INLINE tp_wave_consensus tp_conclude(const tp_pass *pass, const tp_team *team
                                         tp_complex by_v, tp_vf power)
 {
     const tp_vf mean_power = tp_power(mean);
-    const tp_wave_consensus wave = {
-        frequency,
-        {tp_lever(frequency.x), tp_lever(frequency.y)},
-        mean,
-        {tp_phase_lead(mean, by_u), tp_phase_lead(mean, by_v)},
-        power,
-        (team->count * mean_power - power) * (1.0f / (team->count - 1.0f)),
-        mean_power * tp_reciprocal(mean_power + (pass->match_damping + TP_TINY))};
+    const float margin = team->count > 2.0f ? TP_AGREEMENT_MARGIN : 0.0f;
+    const tp_vf doubt = margin * (power - mean_power) + (pass->match_damping + TP_TINY);
+    const tp_wave_consensus wave = {frequency,
+                                    {tp_lever(frequency.x), tp_lever(frequency.y)},
+                                    mean,
+                                    {tp_phase_lead(mean, by_u), tp_phase_lead(mean, by_v)},
+                                    power,
+                                    (team->count * mean_power - power) *
+                                        (1.0f / (team->count - 1.0f)),
+                                    mean_power * tp_reciprocal(mean_power + doubt)};
     return wave;
 }
 
@@ -126,25 +141,33 @@ TP_INLINE tp_consensus tp_find_consensus(const tp_pass *pass, const tp_planes *p
     return both;
 }
 
-/* The height of the pairs' mean phase correlation at zero offset, as these two sums' ratio. */
-typedef struct tp_strength_sums {
-    tp_vf found, perfect;
-} tp_strength_sums;
+/* Whether the cameras share any detail along some directions, as a sum and its variance by chance.
+ * Noise always agrees in some bins, so these weights do not look at the phases. */
+typedef struct tp_evidence_sums {
+    tp_vf shared, by_chance;
+} tp_evidence_sums;
 
-TP_INLINE void tp_add_strength(const tp_pass *pass, const tp_wave_consensus *wave, int part,
-                               tp_strength_sums *sums)
+/* A ramp of brightness cannot show a shift, so the bins that hold most of it are left out. */
+TP_INLINE void tp_add_evidence(const tp_pass *pass, const tp_wave_consensus *wave,
+                               tp_tensor directions, tp_evidence_sums *sums)
 {
-    const tp_vf is_used = tp_gain_in_part(pass->filters->correlation[0], part);
-    const tp_vf gain =
-        tp_select(is_used != 0.0f, tp_gain_in_part(pass->filters->surface, part), tp_splat(0.0f));
-    sums->found +=
-        gain * wave->shared_power * tp_rsqrt(wave->power * wave->power + pass->fat_zero_squared);
-    sums->perfect += gain;
+    const tp_vf rate2 =
+        wave->frequency.x * wave->frequency.x + wave->frequency.y * wave->frequency.y;
+    const tp_vf facing = tp_between(wave->lever, directions, wave->lever) * tp_reciprocal(rate2);
+    const tp_vf scale = tp_reciprocal(wave->power + (4.0f * pass->match_damping + TP_TINY));
+    const tp_vf weight =
+        tp_select(rate2 > 12 * TP_WINDOW_RATE2, facing * wave->power * scale, tp_splat(0.0f));
+    const tp_vf unshared = weight * (scale * (wave->power - wave->shared_power));
+    sums->shared += weight * (scale * wave->shared_power);
+    sums->by_chance += unshared * unshared;
 }
 
-TP_INLINE float tp_strength(const tp_strength_sums *sums)
+/* In standard deviations. */
+TP_INLINE float tp_evidence(const tp_team *team, const tp_evidence_sums *sums)
 {
-    return tp_total(sums->found) / tp_total(sums->perfect);
+    const float terms = team->count * (team->count - 1.0f);
+    return tp_total(sums->shared) /
+           sqrtf(TP_WINDOW_REDUNDANCY * tp_total(sums->by_chance) / terms + TP_TINY);
 }
 
 #endif

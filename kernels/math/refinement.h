@@ -7,13 +7,17 @@
 enum { TP_MOST_REFINEMENTS = 5 };
 
 /* Lengths are in pixels of the longest baseline. */
-#define TP_SETTLED_STEP 0.1f /* what is left after such a step is a few hundredths of it */
+#define TP_SHORTEST_FIRST_STEP 0.03f /* enough to measure the gain by */
+#define TP_SETTLED_STEP 0.07f        /* it leaves a few hundredths of itself */
 #define TP_LONGEST_STEP 1.0f
 #define TP_FURTHEST_MOVE 1.6f
 #define TP_LARGEST_SIGMA 0.5f
-#define TP_LEAST_STRENGTH 0.05f
 
-/* The weighted sum of squares of the cameras' phase errors, as a function of disparity. */
+#define TP_LEAST_EVIDENCE 3.5f
+#define TP_LEAST_GAIN 0.3f
+#define TP_MOST_GAIN 1.5f
+
+/* One frequency's pull on the disparity: its stiffness, times its power, times the error. */
 TP_INLINE tp_vf tp_slope_of(const tp_wave_consensus *wave)
 {
     return -(wave->lever.x * wave->lag.x + wave->lever.y * wave->lag.y);
@@ -21,38 +25,57 @@ TP_INLINE tp_vf tp_slope_of(const tp_wave_consensus *wave)
 
 TP_INLINE tp_vf tp_stiffness_of(const tp_wave_consensus *wave, const tp_team *team)
 {
-    return tp_between(wave->lever, team->spread, wave->frequency);
+    const tp_vector rate = {tp_turn_rate(wave->frequency.x), tp_turn_rate(wave->frequency.y)};
+    return tp_between(wave->lever, team->spread, rate);
 }
 
 typedef struct tp_newton_step {
     float move_px, curvature;
 } tp_newton_step;
 
-/* The true curvature goes by cos(phase error), and the slope by its sine. Far from the peak
- * 3 sin / (2 + cos) is nearer the error than their ratio, but at the peak noise would shorten it.
- */
+/* The slope goes by the sine of the phase error and the shared power by its cosine, and
+ * 3 sin / (2 + cos) is close to the error itself. */
 TP_INLINE tp_newton_step tp_find_step(const tp_pass *pass, const tp_planes *planes,
-                                      const tp_team *team, bool is_far)
+                                      const tp_team *team)
 {
-    tp_vf slope = tp_splat(0.0f), true_curvature = slope, peak_curvature = slope;
+    tp_vf slope = tp_splat(0.0f), curvature = slope;
     TP_FOR_PARTS (part, TP_BIN_PARTS) {
         const tp_consensus both = tp_find_consensus(pass, planes, team, part);
         TP_FOR_PARTS (half, 2) {
             const tp_wave_consensus *wave = &both.halves[half];
-            const tp_vf stiffness = wave->weight * tp_stiffness_of(wave, team);
             slope += wave->weight * tp_slope_of(wave);
-            true_curvature += stiffness * wave->shared_power;
-            peak_curvature += stiffness * wave->power;
+            curvature += wave->weight * tp_stiffness_of(wave, team) *
+                         (wave->shared_power + 2.0f * wave->power);
         }
     }
-    const float here = tp_total(true_curvature), at_peak = tp_total(peak_curvature);
-    const float curvature = is_far ? (here + 2.0f * at_peak) / 3.0f : fmaxf(here, 0.5f * at_peak);
-    const tp_newton_step step = {tp_total(slope) / curvature, here};
+    const float total = tp_total(curvature) / 3.0f;
+    const tp_newton_step step = {tp_total(slope) / total, total};
     return step;
 }
 
+/* The height of the pairs' mean phase correlation at zero offset, as these two sums' ratio. */
+typedef struct tp_strength_sums {
+    tp_vf found, perfect;
+} tp_strength_sums;
+
+TP_INLINE void tp_add_strength(const tp_pass *pass, const tp_wave_consensus *wave, int part,
+                               tp_strength_sums *sums)
+{
+    const tp_vf is_used = tp_gain_in_part(pass->filters->correlation[0], part);
+    const tp_vf gain =
+        tp_select(is_used != 0.0f, tp_gain_in_part(pass->filters->surface, part), tp_splat(0.0f));
+    sums->found +=
+        gain * wave->shared_power * tp_rsqrt(wave->power * wave->power + pass->fat_zero_squared);
+    sums->perfect += gain;
+}
+
+TP_INLINE float tp_strength(const tp_strength_sums *sums)
+{
+    return tp_total(sums->found) / tp_total(sums->perfect);
+}
+
 typedef struct tp_quality {
-    float sigma_px, strength;
+    float sigma_px, strength, evidence;
 } tp_quality;
 
 /* The noise is the part of each bin's slope that the step does not explain. So it is the tile's
@@ -63,6 +86,7 @@ TP_INLINE tp_quality tp_find_quality(const tp_pass *pass, const tp_planes *plane
 {
     tp_vf noise = tp_splat(0.0f), weights = noise, gain = noise;
     tp_strength_sums strength = {noise, noise};
+    tp_evidence_sums evidence = {noise, noise};
     TP_FOR_PARTS (part, TP_BIN_PARTS) {
         const tp_consensus both = tp_find_consensus(pass, planes, team, part);
         tp_complex weighted[2];
@@ -78,6 +102,7 @@ TP_INLINE tp_quality tp_find_quality(const tp_pass *pass, const tp_planes *plane
             noise += weight * rest * (rest * tp_reciprocal(tp_max(rest_gain, tp_splat(TP_TINY))));
             weights += weight;
             gain += weight * rest_gain;
+            tp_add_evidence(pass, wave, team->spread, &evidence);
             tp_add_strength(pass, wave, part, &strength);
 
             const tp_vf root = wave->weight * tp_rsqrt(wave->weight + TP_TINY);
@@ -90,7 +115,7 @@ TP_INLINE tp_quality tp_find_quality(const tp_pass *pass, const tp_planes *plane
     const float noise_power = TP_WINDOW_REDUNDANCY * tp_total(noise) / tp_total(weights);
     const tp_quality quality = {
         sqrtf((noise_power / step.curvature) * (tp_total(gain) / step.curvature)),
-        tp_strength(&strength)};
+        tp_strength(&strength), tp_evidence(team, &evidence)};
     return quality;
 }
 
@@ -152,8 +177,10 @@ TP_INLINE void tp_finish_tile(const tp_pass *pass, const tp_planes *planes, cons
     const tp_refinement *out = &pass->refinement;
     tp_bin texture[TP_BIN_PARTS];
     const tp_quality quality = tp_find_quality(pass, planes, team, step, texture);
-    if (!(step.curvature > 0.0f && quality.strength >= TP_LEAST_STRENGTH &&
-          quality.sigma_px <= TP_LARGEST_SIGMA * out->unit_px)) {
+    if (!(step.curvature > 0.0f && quality.strength > 0.0f &&
+          quality.evidence >= TP_LEAST_EVIDENCE &&
+          quality.sigma_px <= TP_LARGEST_SIGMA * out->unit_px &&
+          fabsf(step.move_px) <= TP_LARGEST_SIGMA * out->unit_px)) {
         tp_reject_tile(pass, tile);
         return;
     }
@@ -166,10 +193,24 @@ TP_INLINE void tp_finish_tile(const tp_pass *pass, const tp_planes *planes, cons
     tp_publish(&out->strength[tile], fminf(quality.strength, 1.0f));
 }
 
+/* What a round of refinement leaves for the next. Start from zeros and `start_px`. */
+typedef struct tp_refiner {
+    float start_px;
+    int round;
+    float asked_px, moved_px; /* by the last round's step, and in the end */
+} tp_refiner;
+
+/* Noise and a brightness ramp add to the curvature but not to the slope, so a step falls short by
+ * a share that depends on the tile. The last move shows how much. */
+TP_INLINE float tp_step_gain(const tp_refiner *refiner, tp_newton_step step)
+{
+    return fminf((refiner->asked_px - step.move_px) / refiner->moved_px, TP_MOST_GAIN);
+}
+
 /* Takes a tile that was converted at its entry of `disparity_px`, where `members` see it. Either
  * moves that entry and returns true for another round, or writes the tile's results. */
 TP_INLINE bool tp_refine_tile(const tp_pass *pass, const tp_planes *planes, unsigned members,
-                              int tile, int round, float start_px)
+                              int tile, tp_refiner *refiner)
 {
     const float unit_px = pass->refinement.unit_px;
     const tp_team team = tp_form_team(pass, members);
@@ -177,18 +218,24 @@ TP_INLINE bool tp_refine_tile(const tp_pass *pass, const tp_planes *planes, unsi
         tp_reject_tile(pass, tile);
         return false;
     }
-    const tp_newton_step step = tp_find_step(pass, planes, &team, round == 0);
-    const float length = fabsf(step.move_px) / unit_px;
-    const float disparity_px =
-        pass->refinement.disparity_px[tile] + step.move_px * fminf(TP_LONGEST_STEP / length, 1.0f);
-    if (!(fabsf(disparity_px - start_px) <= TP_FURTHEST_MOVE * unit_px)) {
+    tp_newton_step step = tp_find_step(pass, planes, &team);
+    const bool is_first = refiner->round++ == 0;
+    const float gain = is_first ? 1.0f : tp_step_gain(refiner, step);
+    const float length = fabsf(step.move_px) / (fmaxf(gain, TP_LEAST_GAIN) * unit_px);
+    const float allowed =
+        fminf(fmaxf(length, is_first ? TP_SHORTEST_FIRST_STEP : 0.0f), TP_LONGEST_STEP);
+    refiner->asked_px = step.move_px;
+    refiner->moved_px = copysignf(allowed * unit_px, step.move_px);
+    const float disparity_px = pass->refinement.disparity_px[tile] + refiner->moved_px;
+    if (!isfinite(length) || fabsf(disparity_px - refiner->start_px) > TP_FURTHEST_MOVE * unit_px) {
         tp_reject_tile(pass, tile);
         return false;
     }
-    if (length > TP_SETTLED_STEP && round + 1 < TP_MOST_REFINEMENTS) {
+    if ((is_first || length > TP_SETTLED_STEP) && refiner->round < TP_MOST_REFINEMENTS) {
         tp_publish(&pass->refinement.disparity_px[tile], disparity_px);
         return true;
     }
+    step.curvature *= gain;
     tp_finish_tile(pass, planes, &team, step, tile, disparity_px);
     return false;
 }

@@ -20,13 +20,17 @@ TP_INLINE float tp_surface_rise(float before_px, float after_px, float unit_px)
     return fabsf(rise_px) <= TP_STEEPEST_RISE * unit_px ? rise_px : 0.0f;
 }
 
-/* `index` of `count` along an axis on which neighbours are `stride` apart. */
+/* `index` of `count` along an axis on which neighbours are `stride` apart. A rise that noise
+ * could give counts little. */
 TP_INLINE float tp_slant_along(const tp_estimate *at, int index, int count, int stride,
-                               float unit_px)
+                               float unit_px, float sigma_px)
 {
     const float before_px = index > 0 ? at->disparity_px - at[-stride].disparity_px : NAN;
     const float after_px = index + 1 < count ? at[stride].disparity_px - at->disparity_px : NAN;
-    return tp_surface_rise(before_px, after_px, unit_px) / 8.0f;
+    const float rise_px = tp_surface_rise(before_px, after_px, unit_px);
+    const float noise_px = 2.0f * sigma_px;
+    return rise_px / 8.0f *
+           (rise_px * rise_px / (rise_px * rise_px + noise_px * noise_px + 1e-12f));
 }
 
 TP_INLINE void tp_centre_estimate(const tp_pass *pass, int tile)
@@ -36,10 +40,11 @@ TP_INLINE void tp_centre_estimate(const tp_pass *pass, int tile)
     const int columns = pass->tiles_x;
     float disparity_px = at->disparity_px;
     if (!isnan(disparity_px)) {
-        const float unit_px = refinement->unit_px;
+        const float unit_px = refinement->unit_px, sigma_px = refinement->sigma_px[tile];
         disparity_px -=
-            at->x_px * tp_slant_along(at, tile % columns, columns, 1, unit_px) +
-            at->y_px * tp_slant_along(at, tile / columns, pass->tiles_y, columns, unit_px);
+            at->x_px * tp_slant_along(at, tile % columns, columns, 1, unit_px, sigma_px) +
+            at->y_px *
+                tp_slant_along(at, tile / columns, pass->tiles_y, columns, unit_px, sigma_px);
     }
     refinement->disparity_px[tile] = disparity_px;
 }

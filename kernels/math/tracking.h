@@ -21,39 +21,52 @@ typedef struct tp_tracker {
 typedef struct tp_track_bins {
     tp_bin mean[TP_BIN_PARTS]; /* weighted */
     tp_tensor compliance;      /* from a camera's slope to its step */
-    float noise_power, strength;
+    float noise_power, evidence;
 } tp_track_bins;
 
+/* Of the nearest matrix that is positive. */
 TP_INLINE tp_tensor tp_damped_inverse(tp_tensor m)
 {
     const float per_trace = 1.0f / (m.xx + m.yy);
     const float xx = m.xx * per_trace + TP_TRACK_DAMPING, yy = m.yy * per_trace + TP_TRACK_DAMPING;
-    const float xy = m.xy * per_trace, scale = per_trace / (xx * yy - xy * xy);
+    const float xy = copysignf(
+        fminf(fabsf(m.xy * per_trace), sqrtf(m.xx * per_trace * (m.yy * per_trace))), m.xy);
+    const float scale = per_trace / (xx * yy - xy * xy);
     const tp_tensor inverse = {yy * scale, -xy * scale, xx * scale};
     return inverse;
 }
 
-/* Until the windows are near their places, only low frequencies count: the others' phases wrap. */
+/* Until the windows are near their places, only low frequencies count: the others' phases wrap.
+ * A probe may straddle an edge, so a bin on which the cameras differ counts less however strong. */
+TP_INLINE tp_vf tp_track_weight(const tp_pass *pass, const tp_wave_consensus *wave, bool is_near)
+{
+    const tp_vector w = wave->frequency;
+    const tp_vf low_pass = tp_exp2((is_near ? 0.0f : -TP_FAR_BLUR_PX2) * (w.x * w.x + w.y * w.y));
+    const tp_vf tolerance = 1e-4f * wave->power + (pass->match_damping + TP_TINY);
+    return wave->weight * low_pass * tolerance *
+           tp_reciprocal(tolerance + wave->power - wave->shared_power);
+}
+
 TP_INLINE void tp_gather_track_bins(const tp_pass *pass, const tp_planes *planes,
                                     const tp_team *team, bool is_near, tp_track_bins *bins)
 {
-    const float blur_px2 = is_near ? 0.0f : TP_FAR_BLUR_PX2;
     tp_vf xx = tp_splat(0.0f), xy = xx, yy = xx, noise = xx, weights = xx;
-    tp_strength_sums strength = {xx, xx};
+    tp_evidence_sums evidence = {xx, xx};
+    const tp_tensor across = {team->spread.yy, -team->spread.xy, team->spread.xx};
     TP_FOR_PARTS (part, TP_BIN_PARTS) {
         const tp_consensus both = tp_find_consensus(pass, planes, team, part);
         tp_complex weighted[2];
         TP_FOR_PARTS (half, 2) {
             const tp_wave_consensus *wave = &both.halves[half];
             const tp_vector w = wave->frequency;
-            const tp_vf weight = wave->weight * tp_exp2(-blur_px2 * (w.x * w.x + w.y * w.y));
+            const tp_vf weight = tp_track_weight(pass, wave, is_near);
             const tp_vf mass = weight * tp_power(wave->mean);
-            xx += mass * wave->lever.x * w.x;
+            xx += mass * wave->lever.x * tp_turn_rate(w.x);
             xy += mass * wave->lever.x * wave->lever.y;
-            yy += mass * wave->lever.y * w.y;
+            yy += mass * wave->lever.y * tp_turn_rate(w.y);
             noise += weight * (wave->power - wave->shared_power);
             weights += weight;
-            tp_add_strength(pass, wave, part, &strength);
+            tp_add_evidence(pass, wave, across, &evidence);
             weighted[half].re = weight * wave->mean.re;
             weighted[half].im = weight * wave->mean.im;
         }
@@ -63,7 +76,7 @@ TP_INLINE void tp_gather_track_bins(const tp_pass *pass, const tp_planes *planes
     const tp_tensor stiffness = {tp_total(xx), tp_total(xy), tp_total(yy)};
     bins->compliance = tp_damped_inverse(stiffness);
     bins->noise_power = fmaxf(tp_total(noise), 0.0f) / tp_total(weights);
-    bins->strength = tp_strength(&strength);
+    bins->evidence = tp_evidence(team, &evidence);
 }
 
 /* Returns the length of the step. */
@@ -95,7 +108,7 @@ TP_INLINE float tp_track_camera(const tp_pass *pass, const tp_planes *planes,
 TP_INLINE bool tp_track_tile(const tp_pass *pass, const tp_planes *planes, int tile,
                              tp_tracker *tracker)
 {
-    const tp_team team = {~0U, (float)pass->cameras, {0.0f, 0.0f, 0.0f}};
+    const tp_team team = tp_form_team(pass, ~0U);
     const bool was_near = tracker->is_near;
     tp_track_bins bins;
     tp_gather_track_bins(pass, planes, &team, was_near, &bins);
@@ -112,7 +125,7 @@ TP_INLINE bool tp_track_tile(const tp_pass *pass, const tp_planes *planes, int t
     tp_publish(&track->variance_xx, scale * bins.compliance.xx);
     tp_publish(&track->variance_xy, scale * bins.compliance.xy);
     tp_publish(&track->variance_yy, scale * bins.compliance.yy);
-    tp_publish(&track->strength, was_near && longest_px < TP_FAR_PX ? bins.strength : 0.0f);
+    tp_publish(&track->evidence, was_near && longest_px < TP_FAR_PX ? bins.evidence : 0.0f);
     return false;
 }
 

@@ -11,10 +11,11 @@ enum {
     REWEIGHTINGS = 5,
 };
 
-#define LEAST_STRENGTH 0.3f /* of a probe; unrelated noise stays below it */
+#define LEAST_EVIDENCE 8.0f  /* of a probe; unrelated noise stays below it */
+#define MOST_ELONGATION 3.0f /* of its variance, over that in its best direction */
 #define MODEL_ERROR_PX 0.03f
 #define TAIL_WEIGHT 2.0f  /* the degrees of freedom of the errors' Student distribution */
-#define CHANCE_MARGIN 4.0 /* times the change that noise alone would give */
+#define CHANCE_MARGIN 10.0 /* times the change that noise alone would give */
 
 /* What is expected of each term before anything is measured. */
 static const double prior_px[TERMS] = {1, 0.7, 0.7, 0.3, 0.3, 0.3};
@@ -96,7 +97,16 @@ static float variance_in_gauge(const gauge *rig, const tp_track *track)
         sum -= x * x * track->variance_xx + 2 * x * y * track->variance_xy +
                y * y * track->variance_yy;
     }
-    return fabsf(sum) / (float)(rig->axes - 3) + MODEL_ERROR_PX * MODEL_ERROR_PX;
+    return fabsf(sum) / (float)(rig->axes - 3);
+}
+
+/* Windows do not move along a lone edge, so there an error of disparity looks like misalignment. */
+static bool is_lone_edge(const tp_track *track, float gauged_variance)
+{
+    const float determinant =
+        track->variance_xx * track->variance_yy - track->variance_xy * track->variance_xy;
+    return gauged_variance * (track->variance_xx + track->variance_yy) >
+           MOST_ELONGATION * determinant;
 }
 
 static void add_sample(const tp_pass *pass, const gauge *rig, const tp_probes *probes, int probe,
@@ -110,7 +120,8 @@ static void add_sample(const tp_pass *pass, const gauge *rig, const tp_probes *p
     }
     apply_gauge(rig, shifts_px);
     const float variance = variance_in_gauge(rig, &probes->tracks[probe]);
-    if (!isfinite(shifts_px[0] + variance)) { /* the gauge spreads a NaN to every axis */
+    /* The gauge spreads a NaN to every axis. */
+    if (!isfinite(shifts_px[0] + variance) || is_lone_edge(&probes->tracks[probe], variance)) {
         return;
     }
     const int sample = set->measured++;
@@ -123,7 +134,7 @@ static void add_sample(const tp_pass *pass, const gauge *rig, const tp_probes *p
     for (int i = 0; i < rig->axes; i++) {
         set->shifts_px[i][sample] = shifts_px[i];
     }
-    set->variance[sample] = variance;
+    set->variance[sample] = variance + MODEL_ERROR_PX * MODEL_ERROR_PX;
 }
 
 static float dot(const float *a, const float *b, int count)
@@ -246,7 +257,7 @@ tp_status tp_fit_alignment(const tp_pass *pass, const tp_probes *probes, tp_alig
         *(i < TERMS ? &set.terms[i] : &set.shifts_px[i - TERMS]) = memory + (3 + i) * room;
     }
     for (int probe = 0; probe < probes->count; probe++) {
-        if (probes->tracks[probe].strength >= LEAST_STRENGTH) {
+        if (probes->tracks[probe].evidence >= LEAST_EVIDENCE) {
             add_sample(pass, &rig, probes, probe, &set);
         }
     }
