@@ -157,7 +157,8 @@ TP_INLINE void tp_add_evidence(const tp_pass *pass, const tp_wave_consensus *wav
     const tp_vf scale = tp_reciprocal(wave->power + (4.0f * pass->match_damping + TP_TINY));
     const tp_vf weight =
         tp_select(rate2 > 12 * TP_WINDOW_RATE2, facing * wave->power * scale, tp_splat(0.0f));
-    const tp_vf unshared = weight * (scale * (wave->power - wave->shared_power));
+    const float least_noise = 0.05f * pass->match_damping; /* or rounding errors would count */
+    const tp_vf unshared = weight * (scale * (wave->power - wave->shared_power + least_noise));
     sums->shared += weight * (scale * wave->shared_power);
     sums->by_chance += unshared * unshared;
 }

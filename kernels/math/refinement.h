@@ -13,6 +13,7 @@ enum { TP_MOST_REFINEMENTS = 5 };
 #define TP_FURTHEST_MOVE 1.6f
 #define TP_LARGEST_SIGMA 0.5f
 
+#define TP_LEAST_STRENGTH 0.02f
 #define TP_LEAST_EVIDENCE 3.5f
 #define TP_LEAST_GAIN 0.3f
 #define TP_MOST_GAIN 1.5f
@@ -177,7 +178,7 @@ TP_INLINE void tp_finish_tile(const tp_pass *pass, const tp_planes *planes, cons
     const tp_refinement *out = &pass->refinement;
     tp_bin texture[TP_BIN_PARTS];
     const tp_quality quality = tp_find_quality(pass, planes, team, step, texture);
-    if (!(step.curvature > 0.0f && quality.strength > 0.0f &&
+    if (!(step.curvature > 0.0f && quality.strength >= TP_LEAST_STRENGTH &&
           quality.evidence >= TP_LEAST_EVIDENCE &&
           quality.sigma_px <= TP_LARGEST_SIGMA * out->unit_px &&
           fabsf(step.move_px) <= TP_LARGEST_SIGMA * out->unit_px)) {

@@ -131,6 +131,17 @@ TEST_P(Arguments, TilesPairsAndRadius)
     EXPECT_TRUE(refuses_job([](Call &call) { call.job.radius = TP_MAX_RADIUS + 1; }));
 }
 
+TEST_P(Arguments, Alignment)
+{
+    tp_alignment alignment{};
+    const auto use_it = [&](Call &call) { call.job.alignment = &alignment; };
+    alignment.cameras[1].y[5] = NAN;
+    EXPECT_TRUE(refuses_job(use_it));
+    alignment = {};
+    alignment.cameras[0].x[0] = INFINITY;
+    EXPECT_TRUE(refuses_job(use_it));
+}
+
 TEST_P(Arguments, Settings)
 {
     EXPECT_TRUE(refuses_job([](Call &call) { call.settings.fat_zero = NAN; }));
@@ -172,8 +183,10 @@ TEST_P(Arguments, Match)
         const Case inputs = noise(layout);
         Runner runner(GetParam().options, inputs);
         std::vector<float> disparity_px(inputs.listed_tiles().size());
-        const tp_match_job job{runner.job.views,    nullptr, &range,
-                               disparity_px.data(), nullptr, nullptr};
+        tp_match_job job{};
+        job.views = runner.job.views;
+        job.range = &range;
+        job.disparity_px = disparity_px.data();
         return refuses(tp_match, runner.context(), &job);
     };
     EXPECT_TRUE(refuses_match({{0, 0}}, {0, 4}));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 #include <stdexcept>
 #include <string_view>
@@ -114,6 +115,15 @@ tp_rig Case::rig() const
                               kernels.offsets.empty() ? nullptr : kernels.offsets.data()}};
     }
     return result;
+}
+
+Point Case::misalignment(const tp_camera_alignment &field, Point expected) const
+{
+    const double x = 2 * expected.x / width - 1;
+    const double y = 2 * expected.y / height - 1;
+    const std::array<double, TP_ALIGNMENT_TERMS> terms = {1, x, y, x * x, x * y, y * y};
+    return {std::inner_product(terms.begin(), terms.end(), std::begin(field.x), 0.0),
+            std::inner_product(terms.begin(), terms.end(), std::begin(field.y), 0.0)};
 }
 
 void Case::expose(const Light &light)

@@ -55,6 +55,7 @@ struct Case {
     float disparity_px = 0;
     std::vector<float> tile_disparity_px;
     std::vector<float> centres_px;
+    std::optional<tp_alignment> alignment;
     std::vector<tp_pair> pairs;
     int radius = 0;
 
@@ -71,6 +72,9 @@ struct Case {
 
     /// Those that the library allows with this many cameras and this list of tiles.
     std::vector<tp_output> possible_outputs() const;
+
+    /// How far from `expected` a camera with this alignment sees a point.
+    Point misalignment(const tp_camera_alignment &field, Point expected) const;
 
     /// Borrows the kernels.
     tp_rig rig() const;

@@ -132,6 +132,21 @@ void choose_disparity(Case &job, Random &random)
     }
 }
 
+void choose_alignment(Case &job, Random &random)
+{
+    if (!random.one_in(3)) {
+        return;
+    }
+    tp_alignment alignment{};
+    for (int camera = 0; camera < job.camera_count(); camera++) {
+        for (int k = 0; k < TP_ALIGNMENT_TERMS; k++) {
+            alignment.cameras[camera].x[k] = random.real(-0.6, 0.6);
+            alignment.cameras[camera].y[k] = random.real(-0.6, 0.6);
+        }
+    }
+    job.alignment = alignment;
+}
+
 void choose_pairs(Case &job, Random &random)
 {
     job.radius = random.one_in(4) ? 0 : random.integer(1, TP_MAX_RADIUS);
@@ -210,6 +225,7 @@ Case random_case(unsigned seed)
             choose_pairs(job, random);
         }
         choose_disparity(job, random);
+        choose_alignment(job, random);
         if (reference::has_rounding_tie(job)) {
             continue;
         }
@@ -235,7 +251,7 @@ std::string describe(const Case &job)
     }
     text << (job.centres_px.empty() ? "" : ", given centres")
          << (job.tile_disparity_px.empty() ? "" : ", disparity per tile")
-         << (job.settings->demosaic ? ", demosaic" : "")
+         << (job.alignment ? ", alignment" : "") << (job.settings->demosaic ? ", demosaic" : "")
          << (job.settings->correlate_luma ? ", correlate_luma" : "")
          << (job.settings->remove_mean ? ", remove_mean" : "")
          << (job.settings->remove_dust ? ", remove_dust" : "") << ", fat_zero "

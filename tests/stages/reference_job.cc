@@ -44,7 +44,11 @@ Point tile_centre(const Case &job, int camera, const Tile &tile)
 Window locate(const Case &job, int camera, const Tile &tile, int colour)
 {
     const Kernels &kernels = job.cameras[camera].kernels;
-    const Point centre = tile_centre(job, camera, tile);
+    Point centre = tile_centre(job, camera, tile);
+    if (job.alignment) {
+        const Point off = job.misalignment(job.alignment->cameras[camera], centre);
+        centre = {centre.x + off.x, centre.y + off.y};
+    }
     Window window{{NAN, NAN}, centre, 0};
     if (kernels.columns == 0 || !std::isfinite(centre.x + centre.y)) {
         return window;
@@ -100,6 +104,7 @@ Spectrum convert(const Case &job, int camera, const Tile &tile, int colour)
 
 MosaicFilters design_mosaic(Case job)
 {
+    job.alignment.reset();
     job.centres_px.clear();
     job.tile_disparity_px.clear();
     job.disparity_px = 0;

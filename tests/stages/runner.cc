@@ -48,6 +48,7 @@ Runner::Runner(const tp_options &options, const Case &inputs, Memory memory)
     job.disparity_px = inputs.disparity_px;
     job.tile_disparity_px = upload(inputs.tile_disparity_px);
     job.centres_px = upload(inputs.centres_px);
+    job.alignment = inputs.alignment ? &*inputs.alignment : nullptr;
     job.pairs = inputs.pairs.empty() ? nullptr : inputs.pairs.data();
     job.pair_count = int(inputs.pairs.size());
     job.radius = inputs.radius;
@@ -99,8 +100,11 @@ std::vector<float> Runner::match(const tp_range *range)
 {
     const size_t tiles = size_t(tp_tiles_along(views_[0].width)) * tp_tiles_along(views_[0].height);
     std::vector<float> disparity_px(tiles, INFINITY);
-    const tp_match_job search{job.views,           job.settings, range,
-                              disparity_px.data(), nullptr,      nullptr};
+    tp_match_job search{};
+    search.views = job.views;
+    search.settings = job.settings;
+    search.range = range;
+    search.disparity_px = disparity_px.data();
     call(tp_match, context(), &search);
     return disparity_px;
 }
