@@ -14,7 +14,7 @@ enum {
 #define LEAST_EVIDENCE 8.0f  /* of a probe; unrelated noise stays below it */
 #define MOST_ELONGATION 3.0f /* of its variance, over that in its best direction */
 #define MODEL_ERROR_PX 0.03f
-#define TAIL_WEIGHT 2.0f  /* the degrees of freedom of the errors' Student distribution */
+#define TAIL_WEIGHT 2.0f   /* the degrees of freedom of the errors' Student distribution */
 #define CHANCE_MARGIN 10.0 /* times the change that noise alone would give */
 
 /* What is expected of each term before anything is measured. */
@@ -253,8 +253,11 @@ tp_status tp_fit_alignment(const tp_pass *pass, const tp_probes *probes, tp_alig
                    .variance = memory,
                    .weight = memory + room,
                    .scratch = memory + 2 * room};
-    for (int i = 0; i < TERMS + rig.axes; i++) {
-        *(i < TERMS ? &set.terms[i] : &set.shifts_px[i - TERMS]) = memory + (3 + i) * room;
+    for (int k = 0; k < TERMS; k++) {
+        set.terms[k] = memory + (3 + k) * room;
+    }
+    for (int i = 0; i < rig.axes; i++) {
+        set.shifts_px[i] = memory + (3 + TERMS + i) * room;
     }
     for (int probe = 0; probe < probes->count; probe++) {
         if (probes->tracks[probe].evidence >= LEAST_EVIDENCE) {
