@@ -20,7 +20,8 @@ TP_INLINE int tp_nearest_node(float position_px, float pitch_px, int nodes)
 /* One axis of a camera's misalignment, at a position in its frame. */
 TP_INLINE tp_vf tp_misalignment(const float terms[6], tp_vf x_px, tp_vf y_px, int width, int height)
 {
-    const tp_vf x = x_px * (2.0f / (float)width) - 1.0f, y = y_px * (2.0f / (float)height) - 1.0f;
+    const tp_vf x = x_px * tp_reciprocal(tp_splat(0.5f * (float)width)) - 1.0f;
+    const tp_vf y = y_px * tp_reciprocal(tp_splat(0.5f * (float)height)) - 1.0f;
     return terms[0] + x * (terms[1] + x * terms[3] + y * terms[4]) + y * (terms[2] + y * terms[5]);
 }
 
