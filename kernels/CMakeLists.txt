@@ -5,6 +5,7 @@ function(add_instruction_set isa lanes)
     add_library(tileproc_${isa} OBJECT ${templates})
     target_compile_definitions(tileproc_${isa} PRIVATE TP_ISA=${isa} TP_LANES=${lanes})
     target_compile_options(tileproc_${isa} PRIVATE -ffp-contract=fast -fno-math-errno ${ARGN})
+    target_link_libraries(tileproc_${isa} PRIVATE OpenMP::OpenMP_C)
     target_sources(tileproc PRIVATE $<TARGET_OBJECTS:tileproc_${isa}>)
 endfunction()
 

@@ -3,6 +3,7 @@
 #define TP_KERNELS_BACKEND_H
 
 #include "kernels/pass.h"
+#include "kernels/search.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,6 +32,7 @@ typedef struct tp_device_ops {
     /* These fill pass->refinement and pass->tracking, for one plane and at least one tile. */
     const char *(*run_refinement)(tp_device *device, const tp_pass *pass);
     const char *(*run_tracking)(tp_device *device, const tp_pass *pass);
+    const char *(*run_step)(tp_device *device, const tp_search *search, tp_step step, tp_grid grid);
     const char *(*wait)(tp_device *device);
     const char *(*start_timer)(tp_device *device);
     const char *(*stop_timer)(tp_device *device, double *elapsed_ms);

@@ -133,6 +133,13 @@ static const char *run_tracking(tp_device *device, const tp_pass *pass)
     return NULL;
 }
 
+static const char *run_step(tp_device *device, const tp_search *search, tp_step step, tp_grid grid)
+{
+    const tp_cpu_team *team = &((cpu_device *)device)->team;
+    team->stages->run_step(search, step, grid, team->threads);
+    return NULL;
+}
+
 static const char *wait_for_nothing(tp_device *device)
 {
     (void)device;
@@ -161,6 +168,7 @@ static const tp_device_ops cpu_ops = {
     .run_surfaces = run_surfaces,
     .run_refinement = run_refinement,
     .run_tracking = run_tracking,
+    .run_step = run_step,
     .wait = wait_for_nothing,
     .start_timer = start_timer,
     .stop_timer = stop_timer,

@@ -6,6 +6,7 @@
 #include <stdalign.h>
 
 #include "kernels/math/placement.h"
+#include "kernels/search.h"
 
 typedef struct tp_matrix {
     alignas(64) float at[TP_TILE_SIZE]; /* [16][16] */
@@ -56,6 +57,7 @@ typedef struct tp_cpu_stages {
     void (*invert)(tp_cpu_tile *tile);
     void (*fuse)(tp_cpu_tile *tile);
     void (*add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend, tp_strip_rows rows);
+    void (*run_step)(const tp_search *search, tp_step step, tp_grid grid, int threads);
 } tp_cpu_stages;
 
 extern const tp_cpu_stages tp_stages_scalar, tp_stages_baseline, tp_stages_avx2, tp_stages_avx512;
@@ -73,6 +75,7 @@ void TP_FOR_ISA(tp_refine)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_follow)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_invert)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_fuse)(tp_cpu_tile *tile);
+void TP_FOR_ISA(tp_run_step)(const tp_search *search, tp_step step, tp_grid grid, int threads);
 void TP_FOR_ISA(tp_add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend,
                                  tp_strip_rows rows);
 #endif

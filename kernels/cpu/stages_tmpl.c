@@ -9,4 +9,5 @@ const tp_cpu_stages TP_FOR_ISA(tp_stages) = {
     .invert = TP_FOR_ISA(tp_invert),
     .fuse = TP_FOR_ISA(tp_fuse),
     .add_to_strip = TP_FOR_ISA(tp_add_to_strip),
+    .run_step = TP_FOR_ISA(tp_run_step),
 };

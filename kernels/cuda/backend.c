@@ -127,6 +127,11 @@ static const char *run_tracking(tp_device *device, const tp_pass *pass)
     return fault_of(tp_launch_tracking(&select_device(device)->gpu, pass));
 }
 
+static const char *run_step(tp_device *device, const tp_search *search, tp_step step, tp_grid grid)
+{
+    return fault_of(tp_launch_step(&select_device(device)->gpu, search, step, grid));
+}
+
 static const char *wait_for_stream(tp_device *device)
 {
     return fault_of(cudaStreamSynchronize(select_device(device)->gpu.stream));
@@ -159,6 +164,7 @@ static const tp_device_ops cuda_ops = {
     .run_surfaces = run_surfaces,
     .run_refinement = run_refinement,
     .run_tracking = run_tracking,
+    .run_step = run_step,
     .wait = wait_for_stream,
     .start_timer = start_timer,
     .stop_timer = stop_timer,

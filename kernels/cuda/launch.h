@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include "kernels/pass.h"
+#include "kernels/search.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,6 +33,7 @@ cudaError_t tp_launch_pixels(const tp_gpu *gpu, const tp_pass *pass);
 cudaError_t tp_launch_surfaces(const tp_gpu *gpu, const tp_pass *pass);
 cudaError_t tp_launch_refinement(const tp_gpu *gpu, const tp_pass *pass);
 cudaError_t tp_launch_tracking(const tp_gpu *gpu, const tp_pass *pass);
+cudaError_t tp_launch_step(const tp_gpu *gpu, const tp_search *search, tp_step step, tp_grid grid);
 
 #ifdef __cplusplus
 }

@@ -1,136 +1,187 @@
-/* One disparity per tile: find the range, sweep it, and refine. */
+/* Disparity per tile and per pixel: scout, align, search, refine and enlarge. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "tileproc/depth/refine.h"
-#include "tileproc/depth/sweep.h"
+#include "tileproc/depth/scout.h"
 #include "tileproc/stages/prepare.h"
 
-#define MIN_STRENGTH 0.05f
-#define MIN_LEAD 0.045f /* of the winning score over its rival */
-#define MIN_BASELINE 1e-6f
+/* Pixels times labels. The search holds two floats for each. */
+#define SEARCH_BUDGET 72e6
 
-static float longest_baseline(const tp_pass *pass)
+/* A coarser scout cannot place the tiles well enough to measure the alignment. */
+enum { COARSEST_ALIGNING_SCALE = 4 };
+
+typedef struct matcher {
+    tp_context *ctx;
+    const tp_match_job *job;
+    tp_pass pass;
+    tp_search search;
+    tp_match_report report;
+} matcher;
+
+static tp_grid tile_grid(const tp_search *s)
 {
-    float longest = 0;
-    for (int i = 0; i < pass->pair_count; i++) {
-        const tp_source *first = &pass->sources[pass->pairs[i] % 16];
-        const tp_source *second = &pass->sources[pass->pairs[i] / 16];
-        longest = fmaxf(longest, hypotf(first->u - second->u, first->v - second->v));
-    }
-    return longest;
+    return (tp_grid){s->tiles_x, s->tiles_y, 1};
 }
 
-static float full_score(const tp_context *ctx, const tp_pass *pass)
+static tp_status correct_images(matcher *m, tp_error *error)
 {
-    tp_filters filters;
-    tp_design_filters(ctx, &ctx->settings, &filters);
-    float sum = 0;
-    for (int bin = 0; bin < TP_BINS; bin++) {
-        sum += filters.correlation[0][bin] != 0 ? filters.surface[bin] : 0;
-    }
-    return 2 * sum * (float)pass->pair_count;
+    tp_context *ctx = m->ctx;
+    void *images;
+    const size_t floats = tp_output_floats(ctx, &(tp_job){0}, TP_OUTPUT_IMAGES);
+    TP_TRY(tp_reserve(ctx, TP_SLOT_OUTPUTS + TP_OUTPUT_IMAGES, floats * sizeof(float), &images,
+                      error));
+    TP_TRY(tp_begin_search(ctx, &m->pass, images, &m->search, error));
+    tp_pass pass = m->pass;
+    pass.images = images;
+    return tp_check_device(ctx, ctx->device->ops->run_pass(ctx->device, &pass), error);
 }
 
-/* Noise and repeating patterns give several peaks of about one height. */
-static void reject_ambiguous(tp_matcher *matcher)
+static size_t lay_out_tiles(tp_search *s, tp_arena arena)
 {
-    for (int tile = 0; tile < matcher->pass.tile_count; tile++) {
-        if (matcher->score[tile] < matcher->rival_score[tile] + MIN_LEAD) {
-            matcher->disparity_px[tile] = NAN;
-        }
+    float **const arrays[] = {&s->main.rough_px,  &s->main.disparity_px, &s->main.sigma_px,
+                              &s->main.strength,  &s->minor.rough_px,    &s->minor.disparity_px,
+                              &s->minor.sigma_px, &s->minor.strength,    &s->foreground_px,
+                              &s->background_px};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
+        *arrays[i] = tp_take(&arena, (size_t)s->tiles_x * s->tiles_y);
     }
+    return arena.used;
 }
 
-static tp_status refine(const tp_match_job *job, tp_matcher *matcher, tp_alignment *alignment,
-                        tp_error *error)
+static tp_status set_up(matcher *m, tp_error *error)
 {
-    tp_context *ctx = matcher->ctx;
-    const size_t tiles = matcher->pass.tile_count, bytes = sizeof(float) * tiles;
-    void *buffer;
-    TP_TRY(tp_reserve(ctx, TP_SLOT_POSITIONS, 3 * bytes, &buffer, error));
-    float *staged = buffer;
-    const tp_tile_depth depth = {staged, staged + tiles, staged + 2 * tiles};
-    TP_TRY(tp_copy(ctx, depth.disparity_px, matcher->disparity_px, bytes, error));
-    if (!job->keep_misalignment) {
-        TP_TRY(tp_measure_alignment(ctx, &matcher->pass, depth.disparity_px, alignment, error));
-    }
-    TP_TRY(tp_refine_tiles(ctx, &matcher->pass, depth, error));
-    if (job->sigma_px) {
-        TP_TRY(tp_copy(ctx, job->sigma_px, depth.sigma_px, bytes, error));
-    }
-    TP_TRY(tp_copy(ctx, matcher->score, depth.strength, bytes, error));
-    return tp_copy(ctx, matcher->disparity_px, depth.disparity_px, bytes, error);
+    tp_context *ctx = m->ctx;
+    TP_TRY(tp_apply_settings(ctx, m->job->settings, m->job->views, error));
+    m->pass = ctx->pass;
+    TP_TRY(tp_set_pairs(NULL, 0, &m->pass, error));
+    TP_TRY(tp_set_radius(0, &m->pass, error));
+    TP_TRY(tp_set_views(ctx, m->job->views, &m->pass, error));
+    TP_TRY(correct_images(m, error));
+    void *tiles;
+    const size_t floats = lay_out_tiles(&m->search, (tp_arena){0});
+    TP_TRY(tp_reserve(ctx, TP_SLOT_LAYERS, floats * sizeof(float), &tiles, error));
+    lay_out_tiles(&m->search, (tp_arena){.base = tiles});
+    return TP_OK;
 }
 
-static void reject_poor_matches(tp_matcher *matcher, tp_range range)
+/* From the tiles that `level` has found. */
+static tp_status align(matcher *m, const tp_search *level, tp_error *error)
 {
-    const float slack_px = matcher->pass.match_step_px;
-    for (int tile = 0; tile < matcher->pass.tile_count; tile++) {
-        const float disparity_px = matcher->disparity_px[tile];
-        if (matcher->score[tile] >= MIN_STRENGTH && disparity_px >= range.min_px - slack_px &&
-            disparity_px <= range.max_px + slack_px) {
-            matcher->score[tile] = fminf(matcher->score[tile], 1);
-        } else {
-            matcher->disparity_px[tile] = NAN;
-            matcher->score[tile] = 0;
-        }
+    if (m->job->keep_misalignment) {
+        return TP_OK;
     }
-}
-
-static tp_status set_up(tp_context *ctx, const tp_match_job *job, tp_matcher *matcher,
-                        tp_error *error)
-{
-    TP_TRY(tp_apply_settings(ctx, job->settings, job->views, error));
-    tp_pass *pass = &matcher->pass;
-    *pass = ctx->pass;
-    TP_TRY(tp_set_pairs(NULL, 0, pass, error));
-    const float baseline = longest_baseline(pass);
-    if (baseline < MIN_BASELINE) {
-        return tp_fail(error, TP_ERR_ARGUMENT,
-                       "all cameras are at one position, so there is no disparity to measure");
-    }
-    pass->match_step_px = 1 / baseline;
-    matcher->full_score = full_score(ctx, pass);
-    return tp_set_views(ctx, job->views, pass, error);
-}
-
-/* No two cameras overlap beyond this, so a mistaken range cannot take for ever. */
-static tp_range within_reach(const tp_pass *pass, tp_range range)
-{
-    const float reach_px = (float)(pass->width + pass->height) * pass->match_step_px;
-    return (tp_range){fminf(fmaxf(range.min_px, -reach_px), reach_px),
-                      fminf(fmaxf(range.max_px, -reach_px), reach_px)};
-}
-
-static tp_status match(const tp_match_job *job, tp_matcher *matcher, tp_error *error)
-{
-    TP_TRY(set_up(matcher->ctx, job, matcher, error));
-    tp_range range;
-    if (job->range) {
-        range = within_reach(&matcher->pass, *job->range);
-    } else {
-        TP_TRY(tp_find_range(matcher, &range, error));
-    }
-    TP_TRY(tp_sweep(matcher, range, error));
-    reject_ambiguous(matcher);
-    tp_alignment alignment = {0};
-    TP_TRY(refine(job, matcher, &alignment, error));
-    reject_poor_matches(matcher, range);
-    if (job->strength) {
-        memcpy(job->strength, matcher->score, sizeof(float) * matcher->pass.tile_count);
-    }
-    if (job->report) {
-        *job->report = (tp_match_report){.searched = range, .alignment = alignment};
+    TP_TRY(
+        tp_measure_alignment(m->ctx, &m->pass, level->main.rough_px, &m->report.alignment, error));
+    for (int i = 0; i < m->pass.cameras; i++) {
+        memcpy(m->search.camera[i].alignment, m->pass.sources[i].alignment,
+               sizeof m->search.camera[i].alignment);
     }
     return TP_OK;
 }
 
-tp_status tp_match(tp_context *ctx, const tp_match_job *job, tp_error *error)
+static tp_range clipped(tp_range range, tp_range limits)
 {
-    if (!ctx || !job || !job->disparity_px) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "the context, the job or its disparity is NULL");
+    return (tp_range){fminf(fmaxf(range.min_px, limits.min_px), limits.max_px),
+                      fminf(fmaxf(range.max_px, limits.min_px), limits.max_px)};
+}
+
+/* Leaves the reduced map in m->search.from, and each tile's rough layers. */
+static tp_status search(matcher *m, tp_error *error)
+{
+    tp_context *ctx = m->ctx;
+    tp_search *s = &m->search, scout = *s;
+    const tp_range *asked = m->job->range;
+    const tp_range given = asked ? clipped(*asked, tp_reachable_range(s, 0)) : (tp_range){0};
+    tp_survey survey;
+    TP_TRY(tp_scout(ctx, &scout, asked ? &given : NULL, &survey, error));
+    m->report.searched = survey.range;
+    m->report.outside_share = survey.outside_share;
+
+    const bool aligns_first = scout.size.scale <= COARSEST_ALIGNING_SCALE;
+    if (aligns_first) {
+        TP_TRY(tp_run_step(ctx, &scout, TP_STEP_find_layers, tile_grid(s), error));
+        TP_TRY(align(m, &scout, error));
+    }
+    tp_plan_level(s, survey.range, SEARCH_BUDGET);
+    TP_TRY(tp_search_level(ctx, s, TP_SLOT_MAP, error));
+    if (asked) {
+        s->to = s->from;
+        s->second = scout.from;
+        s->second_size = scout.size;
+        s->least_evidence = survey.misses_scene ? 1 : 0;
+        TP_TRY(tp_run_step(ctx, s, TP_STEP_restrict_range,
+                           (tp_grid){s->size.width, s->size.height, 1}, error));
+    }
+    TP_TRY(tp_run_step(ctx, s, TP_STEP_find_layers, tile_grid(s), error));
+    return aligns_first ? TP_OK : align(m, s, error);
+}
+
+static tp_status refine_layer(matcher *m, const tp_tile_layer *layer, tp_error *error)
+{
+    const tp_tile_depth tiles = {layer->disparity_px, layer->sigma_px, layer->strength};
+    return tp_refine_tiles(m->ctx, &m->pass, tiles, error);
+}
+
+static tp_status write_tiles(matcher *m, tp_error *error)
+{
+    const tp_match_job *job = m->job;
+    const tp_search *s = &m->search;
+    TP_TRY(refine_layer(m, &s->main, error));
+    if (job->foreground_px || job->background_px) {
+        TP_TRY(refine_layer(m, &s->minor, error));
+    }
+    TP_TRY(tp_run_step(m->ctx, s, TP_STEP_finish_tiles, tile_grid(s), error));
+
+    float *const wanted[] = {job->disparity_px, job->sigma_px, job->strength, job->foreground_px,
+                             job->background_px};
+    const float *const found[] = {s->main.disparity_px, s->main.sigma_px, s->main.strength,
+                                  s->foreground_px, s->background_px};
+    for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
+        if (wanted[i]) {
+            TP_TRY(tp_collect_output(m->ctx, wanted[i], found[i], m->pass.tile_count, error));
+        }
+    }
+    return TP_OK;
+}
+
+static tp_status write_pixels(matcher *m, tp_error *error)
+{
+    tp_context *ctx = m->ctx;
+    tp_search *s = &m->search;
+    float *disparity_px = m->job->pixel_disparity_px, *confidence = m->job->pixel_confidence;
+    if (!disparity_px && !confidence) {
+        return TP_OK;
+    }
+    const size_t floats = (size_t)s->frame_width * s->frame_height;
+    TP_TRY(tp_stage_output(ctx, TP_SLOT_OUTPUTS + TP_OUTPUT_TEXTURE, disparity_px, floats,
+                           &s->to.disparity_px, error));
+    TP_TRY(tp_stage_output(ctx, TP_SLOT_OUTPUTS + TP_OUTPUT_WEIGHTS, confidence, floats,
+                           &s->to.confidence, error));
+    TP_TRY(
+        tp_run_step(ctx, s, TP_STEP_enlarge, (tp_grid){s->frame_width, s->frame_height, 1}, error));
+    TP_TRY(tp_collect_output(ctx, disparity_px, s->to.disparity_px, floats, error));
+    return tp_collect_output(ctx, confidence, s->to.confidence, floats, error);
+}
+
+static tp_status match(matcher *m, tp_error *error)
+{
+    TP_TRY(set_up(m, error));
+    TP_TRY(search(m, error));
+    TP_TRY(write_tiles(m, error));
+    TP_TRY(write_pixels(m, error));
+    if (m->job->report) {
+        *m->job->report = m->report;
+    }
+    return tp_wait(m->ctx, error);
+}
+
+static tp_status check_job(const tp_match_job *job, tp_error *error)
+{
+    if (!job->disparity_px && !job->sigma_px && !job->strength && !job->foreground_px &&
+        !job->background_px && !job->pixel_disparity_px && !job->pixel_confidence && !job->report) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "the job has no output");
     }
     const tp_range *range = job->range;
     if (range &&
@@ -139,19 +190,14 @@ tp_status tp_match(tp_context *ctx, const tp_match_job *job, tp_error *error)
                        "the disparity range is %g to %g, expected finite numbers, the least first",
                        range->min_px, range->max_px);
     }
-    const size_t tiles = ctx->pass.tile_count;
-    float *memory = malloc(sizeof(float) * tiles * (TP_MATCH_SIZE + 2));
-    if (!memory) {
-        return tp_fail(error, TP_ERR_MEMORY, "out of memory for matching %zu tiles", tiles);
+    return TP_OK;
+}
+
+tp_status tp_match(tp_context *ctx, const tp_match_job *job, tp_error *error)
+{
+    if (!ctx || !job) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "the context or the job is NULL");
     }
-    tp_matcher matcher = {.ctx = ctx,
-                          .columns = ctx->pass.tiles_x,
-                          .rows = ctx->pass.tiles_y,
-                          .matches = memory + 2 * tiles,
-                          .disparity_px = job->disparity_px,
-                          .score = memory,
-                          .rival_score = memory + tiles};
-    const tp_status status = tp_finish(ctx, match(job, &matcher, error), error);
-    free(memory);
-    return status;
+    TP_TRY(check_job(job, error));
+    return tp_finish(ctx, match(&(matcher){.ctx = ctx, .job = job}, error), error);
 }

@@ -146,6 +146,7 @@ static tp_settings choose_settings(const tp_pass *pass, survey *sums)
     const bool is_mono = pass->colours == 1;
     return (tp_settings){
         .noise = noise,
+        .contrast = fmaxf(gradient, noise),
         .demosaic = true,
         .correlate_luma = true,
         .correlation_weights = {is_mono ? 1.0f : 0.25f, 0.5f, 0.25f},

@@ -21,6 +21,7 @@ static tp_status check_settings(const tp_settings *s, int colours, tp_error *err
 {
     const setting settings[] = {
         {"noise", &s->noise, 1, 0},
+        {"contrast", &s->contrast, 1, 0},
         {"image_variance", s->image_variance, colours, 0},
         {"correlation_weights", s->correlation_weights, colours, 0},
         {"red_blue_variance", &s->red_blue_variance, 1, 0},

@@ -12,6 +12,8 @@
 typedef struct tp_settings {
     /** Standard deviation of a pixel, in the input's counts. Disparity is refined with it. */
     float noise;
+    /** The typical step between neighbouring pixels. The search measures edges by it. */
+    float contrast;
 
     /** Bayer sensors: estimate each colour from all three. Without it the colours stay apart,
      *  and only `image_variance` fills in their missing pixels. */

@@ -1,0 +1,106 @@
+// A warp as one vector of 32 lanes, for code whose lanes read memory and meet.
+#pragma once
+
+#include "kernels/math/lanes.h"
+
+#define TP_UNROLL_LONG TP_UNROLL // so that long arrays stay in registers
+
+enum { TP_WIDTH = 32 };
+using tp_vi = int;
+
+TP_INLINE float tp_lane_numbers()
+{
+    return static_cast<float>(threadIdx.x);
+}
+
+TP_INLINE float tp_read(const float *from)
+{
+    return from[threadIdx.x];
+}
+
+TP_INLINE float tp_read_clamped(const float *row, int first, int length)
+{
+    return __ldg(row + min(max(first + static_cast<int>(threadIdx.x), 0), length - 1));
+}
+
+TP_INLINE float tp_gather(const float *base, int index)
+{
+    return __ldg(base + index);
+}
+
+TP_INLINE void tp_write(float *to, float x)
+{
+    to[threadIdx.x] = x;
+}
+
+TP_INLINE void tp_write_some(float *to, float x, int count)
+{
+    if (static_cast<int>(threadIdx.x) < count) {
+        tp_write(to, x);
+    }
+}
+
+TP_INLINE void tp_accumulate(float *to, float x)
+{
+    atomicAdd(to + threadIdx.x, x);
+}
+
+TP_INLINE void tp_prefetch(const float *from)
+{
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(from + threadIdx.x));
+}
+
+TP_INLINE void tp_sync_lanes()
+{
+    __syncwarp();
+}
+
+TP_INLINE float tp_least(float x)
+{
+    return __uint_as_float(__reduce_min_sync(0xffffffffU, __float_as_uint(x)));
+}
+
+TP_INLINE bool tp_any(bool condition)
+{
+    return __any_sync(0xffffffffU, condition);
+}
+
+TP_INLINE int tp_bits(float x)
+{
+    return __float_as_int(x);
+}
+
+TP_INLINE float tp_from_bits(int bits)
+{
+    return __int_as_float(bits);
+}
+
+TP_INLINE int tp_to_int(float x)
+{
+    return static_cast<int>(x);
+}
+
+TP_INLINE float tp_to_float(int x)
+{
+    return static_cast<float>(x);
+}
+
+TP_INLINE float tp_round(float x)
+{
+    return rintf(x);
+}
+
+TP_INLINE float tp_abs(float x)
+{
+    return fabsf(x);
+}
+
+TP_INLINE int tp_byte_distance(int a, int b)
+{
+    return static_cast<int>(__vsadu4(a & 0xffff, b & 0xffff));
+}
+
+TP_INLINE int tp_count_bits(int bits)
+{
+    return __popc(bits);
+}

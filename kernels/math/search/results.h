@@ -1,0 +1,198 @@
+/* From the reduced map in the reference view to tiles, and to the frame's pixels. */
+#ifndef TP_SEARCH_RESULTS_H
+#define TP_SEARCH_RESULTS_H
+
+#include "kernels/math/basis.h"
+#include "kernels/math/search/maps.h"
+
+enum { TP_TILE_PROBES_ALONG = 6, TP_TILE_PROBES = TP_TILE_PROBES_ALONG * TP_TILE_PROBES_ALONG };
+
+#define TP_ROUGH_SIGMA                                                                             \
+    0.033f /* in units: a tile less certain than this adds little to its pixels */
+
+TP_INLINE tp_vf tp_or_nan(tp_vi condition, tp_vf x)
+{
+    return tp_select(condition, x, tp_splat(NAN));
+}
+
+TP_INLINE tp_vi tp_is_known(tp_vf x)
+{
+    return tp_abs(x) < TP_HUGE;
+}
+
+TP_INLINE tp_vf tp_read_tiles(const tp_search *s, const float *tiles, tp_cell cell)
+{
+    return tp_read_clamped(tiles + (size_t)cell.y * s->tiles_x, cell.x, s->tiles_x);
+}
+
+TP_INLINE void tp_write_tiles(const tp_search *s, float *tiles, tp_cell cell, tp_vf x)
+{
+    tp_write_some(tiles + (size_t)cell.y * s->tiles_x + cell.x, x, s->tiles_x - cell.x);
+}
+
+/* Probes the map under each tile's window. A tile holds two surfaces if its near and far pixels are
+ * well apart with few between them, which a slant has. Lanes are tiles. */
+TP_INLINE void tp_find_layers(const tp_search *s, tp_cell cell)
+{
+    const float per_px = 1.0f / (float)s->size.scale;
+    tp_vf values[TP_TILE_PROBES], weights[TP_TILE_PROBES], known = tp_splat(0.0f);
+    tp_vf possible = tp_splat(0.0f);
+    TP_UNROLL_LONG
+    for (int i = 0; i < TP_TILE_PROBES; i++) {
+        const int column = 2 * (i % TP_TILE_PROBES_ALONG) + 2 + i % TP_TILE_PROBES_ALONG / 3;
+        const int row = 2 * (i / TP_TILE_PROBES_ALONG) + 2 + i / TP_TILE_PROBES_ALONG / 3;
+        const tp_vf x = (8.0f * tp_columns(cell) + ((float)column - 3.5f)) * per_px - 0.5f;
+        const tp_vf y = tp_splat(((float)(8 * cell.y + row) - 3.5f) * per_px - 0.5f);
+        const tp_vi at = tp_nearest(s->size, x, y);
+        const tp_vf window = tp_blend(tp_splat((float)column)) * tp_blend(tp_splat((float)row));
+        values[i] = tp_gather(s->from.disparity_px, at);
+        weights[i] = tp_or_zero(tp_gather(s->from.confidence, at) > 0.0f, window);
+        known += weights[i];
+        possible += window;
+    }
+    const tp_vf median = tp_weighted_quantile(values, weights, TP_TILE_PROBES, 0.5f);
+    const tp_vf far = tp_weighted_quantile(values, weights, TP_TILE_PROBES, 0.1f);
+    const tp_vf near = tp_weighted_quantile(values, weights, TP_TILE_PROBES, 0.9f);
+    const tp_vf apart = tp_max(near - far, tp_splat(s->unit_px));
+    const tp_vf between =
+        tp_find_cluster(values, weights, TP_TILE_PROBES, 0.5f * (near + far), 0.3f * apart).weight;
+    const tp_vi is_known = known > 0.25f * possible;
+    const tp_vi has_two = is_known & (apart > 2.0f * s->unit_px) & (between < 0.08f * known);
+
+    const tp_vf reach = tp_select(has_two, 0.5f * apart, 2.0f * apart);
+    const tp_vf opposite = tp_select(near - median < median - far, far, near);
+    const tp_vf main_px =
+        tp_or_nan(is_known, tp_find_cluster(values, weights, TP_TILE_PROBES, median, reach).mean);
+    const tp_vf minor_px =
+        tp_or_nan(has_two, tp_find_cluster(values, weights, TP_TILE_PROBES, opposite, reach).mean);
+    tp_write_tiles(s, s->main.rough_px, cell, main_px);
+    tp_write_tiles(s, s->main.disparity_px, cell, main_px);
+    tp_write_tiles(s, s->minor.rough_px, cell, minor_px);
+    tp_write_tiles(s, s->minor.disparity_px, cell, minor_px);
+}
+
+/* Where refinement failed, a layer keeps what the pixels gave, and a deviation to match. */
+TP_INLINE void tp_finish_tiles(const tp_search *s, tp_cell cell)
+{
+    const tp_vf refined = tp_read_tiles(s, s->main.disparity_px, cell);
+    const tp_vf rough = tp_read_tiles(s, s->main.rough_px, cell);
+    const tp_vf main_px = tp_select(tp_is_known(refined), refined, rough);
+    const tp_vf sigma_px = tp_select(tp_is_known(refined), tp_read_tiles(s, s->main.sigma_px, cell),
+                                     tp_or_nan(tp_is_known(rough), tp_splat(s->unit_px)));
+    const tp_vf other = tp_read_tiles(s, s->minor.disparity_px, cell);
+    const tp_vf minor_px =
+        tp_select(tp_is_known(other), other, tp_read_tiles(s, s->minor.rough_px, cell));
+    tp_sync_lanes(); /* lanes beyond the grid have read its last tile */
+    tp_write_tiles(s, s->main.disparity_px, cell, main_px);
+    tp_write_tiles(s, s->main.sigma_px, cell, sigma_px);
+    tp_write_tiles(s, s->foreground_px, cell, tp_select(main_px > minor_px, main_px, minor_px));
+    tp_write_tiles(s, s->background_px, cell, tp_select(main_px < minor_px, main_px, minor_px));
+}
+
+/* The four samples around a position, and their bilinear weights. */
+typedef struct tp_corners {
+    tp_vi at[4];
+    tp_vf x[4], y[4], weight[4];
+} tp_corners;
+
+/* Of a cell of the frame, in a coarser grid. */
+TP_INLINE tp_corners tp_find_corners(tp_level_size size, tp_cell cell)
+{
+    const float per_px = 1.0f / (float)size.scale;
+    const tp_vf x = (tp_columns(cell) + 0.5f) * per_px - 0.5f;
+    const tp_vf y = tp_splat(((float)cell.y + 0.5f) * per_px - 0.5f);
+    const tp_vf left = tp_round(x - 0.499f), top = tp_round(y - 0.499f);
+    tp_corners corners;
+    TP_UNROLL
+    for (int i = 0; i < 4; i++) {
+        corners.x[i] = left + (float)(i & 1);
+        corners.y[i] = top + (float)(i >> 1);
+        corners.at[i] = tp_nearest(size, corners.x[i], corners.y[i]);
+        corners.weight[i] = (1.0f - tp_abs(x - corners.x[i])) * (1.0f - tp_abs(y - corners.y[i]));
+    }
+    return corners;
+}
+
+/* How much a pixel looks like a reduced one, in the anchor, if it lay on that one's surface. */
+TP_INLINE tp_vf tp_likeness(const tp_search *s, tp_cell cell, tp_vf reduced_x, tp_vf reduced_y,
+                            tp_vf disparity_px)
+{
+    const tp_vf dx = s->camera[s->anchor].u * disparity_px;
+    const tp_vf dy = s->camera[s->anchor].v * disparity_px;
+    const float per_px = 1.0f / (float)s->size.scale;
+    const tp_vi own = tp_nearest(tp_frame_size(s), tp_columns(cell) - dx, (float)cell.y - dy);
+    const tp_vi theirs = tp_nearest(s->size, reduced_x - dx * per_px, reduced_y - dy * per_px);
+    tp_vf distance = tp_splat(0.0f);
+    for (int k = 0; k < s->colours; k++) {
+        distance = tp_max(distance, tp_abs(tp_gather(tp_frame(s, s->anchor, k), own) -
+                                           tp_gather(tp_anchor_colour(s, k), theirs)));
+    }
+    return tp_reciprocal(1.0f + distance * (1.0f / s->contrast));
+}
+
+/* What refinement added to the tiles around a pixel, where they lie on its surface. */
+TP_INLINE tp_vf tp_tile_correction(const tp_search *s, tp_cell cell, tp_vf disparity_px)
+{
+    const tp_level_size tiles = {8, s->tiles_x, s->tiles_y, s->tiles_x};
+    const tp_corners corners = tp_find_corners(tiles, cell);
+    /* The less the search was reduced, the more its own result weighs. */
+    tp_vf moment = tp_splat(0.0f), total = tp_splat(1.0f / (float)(s->size.scale * s->size.scale));
+    TP_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const tp_vf rough_px = tp_gather(s->main.rough_px, corners.at[i]);
+        const tp_vf added_px = tp_gather(s->main.disparity_px, corners.at[i]) - rough_px;
+        const tp_vf doubt =
+            tp_gather(s->main.sigma_px, corners.at[i]) * (1.0f / (TP_ROUGH_SIGMA * s->unit_px));
+        const tp_vf weight = corners.weight[i] * tp_reciprocal(1.0f + doubt * doubt) *
+                             tp_closeness(rough_px, disparity_px, tp_splat(0.5f / s->unit_px));
+        moment += tp_or_zero(tp_is_known(added_px), weight * added_px);
+        total += tp_or_zero(tp_is_known(added_px), weight);
+    }
+    return moment * tp_reciprocal(total);
+}
+
+/* Interpolates within a surface, and at an edge takes the side that the pixel looks like. The grid
+ * is the frame; either of `to` may be NULL. */
+TP_INLINE void tp_enlarge(const tp_search *s, tp_cell cell)
+{
+    const tp_corners corners = tp_find_corners(s->size, cell);
+    tp_vf values[4], weights[4], confidence = tp_splat(0.0f), known = tp_splat(0.0f);
+    tp_vf low = tp_splat(TP_HUGE), high = tp_splat(-TP_HUGE);
+    TP_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const tp_vf theirs = tp_gather(s->from.confidence, corners.at[i]);
+        values[i] = tp_gather(s->from.disparity_px, corners.at[i]);
+        weights[i] = tp_or_zero(theirs > 0.0f, corners.weight[i]);
+        confidence += corners.weight[i] * theirs;
+        known += weights[i];
+        low = tp_min(low, tp_select(weights[i] > 0.0f, values[i], low));
+        high = tp_max(high, tp_select(weights[i] > 0.0f, values[i], high));
+    }
+    const tp_vf reach = tp_splat(3.0f * s->unit_px);
+    const tp_vi is_edge = high - low > 0.5f * reach;
+    tp_vf centre = 0.5f * (low + high);
+    if (tp_any(is_edge)) {
+        tp_vf best = tp_splat(0.0f);
+        TP_UNROLL
+        for (int i = 0; i < 4; i++) {
+            const tp_vf likeness = tp_likeness(s, cell, corners.x[i], corners.y[i], values[i]);
+            const tp_vf score = tp_or_zero(is_edge, weights[i] * likeness * likeness);
+            centre = tp_select(score > best, values[i], centre);
+            best = tp_max(best, score);
+        }
+    }
+    const tp_vf rough_px = tp_find_cluster(values, weights, 4, centre, reach).mean;
+    const tp_vf disparity_px = rough_px + tp_tile_correction(s, cell, rough_px);
+
+    const size_t at = (size_t)cell.y * s->frame_width + cell.x;
+    const int count = s->frame_width - cell.x;
+    if (s->to.disparity_px) {
+        tp_write_some(s->to.disparity_px + at, tp_or_nan(known > 0.4f, disparity_px), count);
+    }
+    if (s->to.confidence) {
+        tp_write_some(s->to.confidence + at,
+                      tp_or_zero(known > 0.4f, tp_min(confidence, tp_splat(1.0f))), count);
+    }
+}
+
+#endif

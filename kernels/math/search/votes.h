@@ -1,0 +1,145 @@
+/* Robust averages over neighbouring pixels. A vector's lanes are pixels of a row. */
+#ifndef TP_SEARCH_VOTES_H
+#define TP_SEARCH_VOTES_H
+
+#include "kernels/math/search/planes.h"
+
+enum {
+    TP_VOTE_RADIUS = 3,
+    TP_VOTE_SIDE = 2 * TP_VOTE_RADIUS + 1,
+    TP_VOTERS = TP_VOTE_SIDE * TP_VOTE_SIDE,
+    TP_BISECTIONS = 10
+};
+
+#define TP_ROUGH_REACH 3.0f /* of a plane's fit, in the search's units of disparity */
+#define TP_FINE_REACH 1.2f
+#define TP_SLOPE_DAMPING 0.3f
+#define TP_FULL_VOTE 0.07f     /* the confidence that earns one */
+#define TP_VOTE_SHARPNESS 3.0f /* per typical step between pixels */
+#define TP_LEAST_SUPPORT 0.3f  /* of a pixel's neighbours of like colour */
+
+/* The value below which `share` of the weight lies. */
+TP_INLINE tp_vf tp_weighted_quantile(const tp_vf *values, const tp_vf *weights, int count,
+                                     float share)
+{
+    tp_vf low = tp_splat(TP_HUGE), high = tp_splat(-TP_HUGE), total = tp_splat(0.0f);
+    TP_UNROLL_LONG
+    for (int i = 0; i < count; i++) {
+        low = tp_min(low, tp_select(weights[i] > 0.0f, values[i], low));
+        high = tp_max(high, tp_select(weights[i] > 0.0f, values[i], high));
+        total += weights[i];
+    }
+    for (int round = 0; round < TP_BISECTIONS; round++) {
+        const tp_vf middle = 0.5f * (low + high);
+        tp_vf below = tp_splat(0.0f);
+        TP_UNROLL_LONG
+        for (int i = 0; i < count; i++) {
+            below += tp_or_zero(values[i] < middle, weights[i]);
+        }
+        low = tp_select(below < share * total, middle, low);
+        high = tp_select(below < share * total, high, middle);
+    }
+    return 0.5f * (low + high);
+}
+
+/* 1 at `centre`, falling to 0 at `reach` from it. */
+TP_INLINE tp_vf tp_closeness(tp_vf value, tp_vf centre, tp_vf per_reach)
+{
+    const tp_vf away = (value - centre) * per_reach;
+    return tp_max(1.0f - away * away, tp_splat(0.0f));
+}
+
+typedef struct tp_cluster {
+    tp_vf mean, weight;
+} tp_cluster;
+
+TP_INLINE tp_cluster tp_find_cluster(const tp_vf *values, const tp_vf *weights, int count,
+                                     tp_vf centre, tp_vf reach)
+{
+    const tp_vf per_reach = tp_reciprocal(reach);
+    tp_vf moment = tp_splat(0.0f), weight = tp_splat(0.0f);
+    TP_UNROLL_LONG
+    for (int i = 0; i < count; i++) {
+        const tp_vf part = weights[i] * tp_closeness(values[i], centre, per_reach);
+        moment += part * (values[i] - centre);
+        weight += part;
+    }
+    const tp_cluster cluster = {centre + moment * tp_reciprocal(weight + 1e-20f), weight};
+    return cluster;
+}
+
+/* Disparity over a vote's neighbours, and the weight of those that lie on it. */
+typedef struct tp_plane {
+    tp_vf centre, slope_x, slope_y, weight;
+} tp_plane;
+
+TP_INLINE float tp_voter_x(int voter)
+{
+    return (float)(voter % TP_VOTE_SIDE - TP_VOTE_RADIUS);
+}
+
+TP_INLINE float tp_voter_y(int voter)
+{
+    const int row = voter / TP_VOTE_SIDE;
+    return (float)(row - TP_VOTE_RADIUS);
+}
+
+/* A least-squares fit to the voters within `reach` of the plane `before`. */
+TP_INLINE tp_plane tp_refit(const tp_vf *values, const tp_vf *weights, tp_plane before, float reach)
+{
+    const tp_vf zero = tp_splat(0.0f);
+    tp_vf w = zero, x = zero, y = zero, xx = zero, xy = zero, yy = zero;
+    tp_vf d = zero, dx = zero, dy = zero;
+    TP_UNROLL_LONG
+    for (int i = 0; i < TP_VOTERS; i++) {
+        const float at_x = tp_voter_x(i), at_y = tp_voter_y(i);
+        const tp_vf rest =
+            values[i] - before.centre - before.slope_x * at_x - before.slope_y * at_y;
+        const tp_vf part = weights[i] * tp_closeness(rest, zero, tp_splat(1.0f / reach));
+        w += part, x += part * at_x, y += part * at_y;
+        xx += part * (at_x * at_x), xy += part * (at_x * at_y), yy += part * (at_y * at_y);
+        d += part * rest, dx += part * rest * at_x, dy += part * rest * at_y;
+    }
+    const tp_vf per_weight = tp_reciprocal(w + 1e-20f);
+    x *= per_weight, y *= per_weight, d *= per_weight;
+    xx = xx * per_weight - x * x + TP_SLOPE_DAMPING,
+    yy = yy * per_weight - y * y + TP_SLOPE_DAMPING;
+    xy = xy * per_weight - x * y;
+    dx = dx * per_weight - d * x, dy = dy * per_weight - d * y;
+    const tp_vf per_determinant = tp_reciprocal(xx * yy - xy * xy);
+    const tp_vf slope_x = (dx * yy - dy * xy) * per_determinant;
+    const tp_vf slope_y = (dy * xx - dx * xy) * per_determinant;
+    const tp_plane plane = {before.centre + d - slope_x * x - slope_y * y, before.slope_x + slope_x,
+                            before.slope_y + slope_y, w};
+    return plane;
+}
+
+/* Each pixel takes the weighted median of its neighbours of like colour, then fits a plane to those
+ * near it. That puts edges on the anchor's own, fills small gaps, and drops lone matches. */
+TP_INLINE void tp_vote(const tp_search *s, tp_cell cell)
+{
+    tp_vf values[TP_VOTERS], weights[TP_VOTERS];
+    tp_vf possible = tp_splat(0.0f), confidence = tp_splat(0.0f), known = tp_splat(0.0f);
+    TP_UNROLL_LONG
+    for (int i = 0; i < TP_VOTERS; i++) {
+        const int dx = (i % TP_VOTE_SIDE - TP_VOTE_RADIUS) * s->spacing;
+        const int dy = (i / TP_VOTE_SIDE - TP_VOTE_RADIUS) * s->spacing;
+        const tp_vf likeness = tp_exp2(-TP_VOTE_SHARPNESS * tp_colour_distance(s, cell, dx, dy));
+        const tp_vf theirs = tp_neighbours(s, s->from.confidence, cell, dx, dy);
+        values[i] = tp_neighbours(s, s->from.disparity_px, cell, dx, dy);
+        weights[i] = likeness * tp_min(theirs * (1.0f / TP_FULL_VOTE), tp_splat(1.0f));
+        possible += likeness;
+        known += weights[i];
+        confidence += likeness * theirs;
+    }
+    const tp_vf median = tp_weighted_quantile(values, weights, TP_VOTERS, 0.5f);
+    tp_plane surface = {median, tp_splat(0.0f), tp_splat(0.0f), tp_splat(0.0f)};
+    surface = tp_refit(values, weights, surface, TP_ROUGH_REACH * s->unit_px);
+    surface = tp_refit(values, weights, surface, TP_FINE_REACH * s->unit_px);
+    const tp_vf support = surface.weight * tp_reciprocal(possible);
+    tp_write_map(s, cell, surface.centre,
+                 tp_or_zero(support > TP_LEAST_SUPPORT,
+                            confidence * support * tp_reciprocal(known + 1e-20f)));
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* The search for disparity per pixel, described in plain data. It is a series of steps, each a
+ * small function in math/search/ that a back end calls for every cell of a grid. Every pointer is
+ * to the back end's memory. */
+#ifndef TP_KERNELS_SEARCH_H
+#define TP_KERNELS_SEARCH_H
+
+#include "kernels/pass.h"
+
+enum {
+    TP_ROW_MULTIPLE = 32, /* rows of planes and of labels hold whole vectors on every back end */
+    TP_LABEL_LIMIT = 512,
+    TP_PHASES = 4, /* each camera is described at half-pixel steps: x + 2 y */
+    TP_POOL_RADIUS = 3,
+    TP_POOL_TAPS = 2 * TP_POOL_RADIUS + 1,
+    TP_PATHS = 8,
+    TP_WEIGHT_PLANES = 2 * TP_POOL_TAPS + TP_PATHS,
+};
+
+/* STEP(name, whether a call covers a vector of the grid's columns or a single one) */
+#define TP_SEARCH_STEPS(STEP)                                                                      \
+    STEP(reduce, true)                                                                             \
+    STEP(shift, true)                                                                              \
+    STEP(describe, true)                                                                           \
+    STEP(weigh, true)                                                                              \
+    STEP(compare, false)                                                                           \
+    STEP(pool_across, false)                                                                       \
+    STEP(pool_down, false)                                                                         \
+    STEP(clear_sums, false)                                                                        \
+    STEP(walk, false)                                                                              \
+    STEP(choose, false)                                                                            \
+    STEP(cross_check, true)                                                                        \
+    STEP(vote, true)                                                                               \
+    STEP(drop_hidden, true)                                                                        \
+    STEP(project, true)                                                                            \
+    STEP(restrict_range, true)                                                                     \
+    STEP(find_layers, true)                                                                        \
+    STEP(finish_tiles, true)                                                                       \
+    STEP(enlarge, true)
+
+#define TP_STEP_ID(name, by_vector) TP_STEP_##name,
+typedef enum tp_step { TP_SEARCH_STEPS(TP_STEP_ID) TP_STEP_COUNT } tp_step;
+
+typedef struct tp_grid {
+    int columns, rows, layers;
+} tp_grid;
+
+/* Reduced images: a pixel stands for `scale` x `scale` of the frame's. */
+typedef struct tp_level_size {
+    int scale, width, height, stride;
+} tp_level_size;
+
+/* In the frame's pixels. Where the confidence is 0 the disparity is unknown, but finite. */
+typedef struct tp_map {
+    float *disparity_px, *confidence; /* [height][stride] */
+} tp_map;
+
+/* [tiles_y][tiles_x] */
+typedef struct tp_tile_layer {
+    float *rough_px; /* from the pixels */
+    float *disparity_px, *sigma_px, *strength;
+} tp_tile_layer;
+
+typedef struct tp_search_camera {
+    float u, v;
+    float alignment[2][6];
+    int phases; /* a bit for each one that is used */
+} tp_search_camera;
+
+typedef struct tp_search {
+    int frame_width, frame_height, tiles_x, tiles_y;
+    int cameras, colours;
+    tp_search_camera camera[TP_CAMERA_LIMIT];
+    const float *images; /* [camera][colour][frame_height][frame_width], corrected */
+    float noise, contrast;
+
+    tp_level_size size;
+    int labels, label_stride; /* the disparities tried: first_px + label step_px */
+    bool has_outer_labels;    /* the first and the last lie outside the range */
+    float first_px, step_px;
+    float unit_px;     /* the disparity that parts the furthest cameras by one reduced pixel */
+    int anchor, other; /* the cameras in whose views `from` and `second` are */
+
+    float *reduced;            /* [camera][luma, then any colours][height][stride] */
+    float *shifted;            /* [camera][phase][height][stride]: luma */
+    float *census, *gradients; /* the same, of bits */
+    float *weights;            /* [TP_WEIGHT_PLANES][height][stride] */
+    float *costs, *sums;       /* [height][width][label_stride] */
+    tp_map from, second, to;
+    int spacing;               /* of a vote's neighbours */
+    tp_level_size second_size; /* for restrict_range, where `second` is a coarser search */
+
+    float least_evidence; /* and at least this much speaks against every pixel */
+
+    tp_tile_layer main, minor; /* the surface that fills most of a tile, and any other */
+    float *foreground_px, *background_px;
+
+} tp_search;
+
+#endif
