@@ -10,10 +10,9 @@ enum {
     TP_CAMERA_LIMIT = 16,
     TP_PAIR_LIMIT = 256,
     TP_RADIUS_LIMIT = 7,
-    TP_BINS = 64,        /* 8 x 8 frequencies */
-    TP_TILE_SIZE = 256,  /* floats in a tile's pixels, and in its spectrum */
-    TP_OFFSET_SIZE = 6,  /* floats in a kernel's offset and slopes */
-    TP_MATCH_SCORES = 5, /* disparities scored by one pass, centred on the tile's own */
+    TP_BINS = 64,       /* 8 x 8 frequencies */
+    TP_TILE_SIZE = 256, /* floats in a tile's pixels, and in its spectrum */
+    TP_OFFSET_SIZE = 6, /* floats in a kernel's offset and slopes */
     TP_RED = 0,
     TP_GREEN = 1,
     TP_BLUE = 2,
@@ -21,14 +20,6 @@ enum {
 
 typedef enum tp_layout { TP_LAYOUT_MONO, TP_LAYOUT_RGB, TP_LAYOUT_BAYER } tp_layout;
 typedef enum tp_sample { TP_SAMPLE_U8, TP_SAMPLE_U16, TP_SAMPLE_F32 } tp_sample;
-
-/* What a pass measures of a tile's disparity, summed over its pairs. See tp_add_to_match(). */
-enum {
-    TP_MATCH_SCORE = 0, /* the first of TP_MATCH_SCORES */
-    TP_MATCH_SLOPE = TP_MATCH_SCORES,
-    TP_MATCH_CURVATURE,
-    TP_MATCH_SIZE,
-};
 
 typedef struct tp_source {
     const void *pixels;
@@ -101,7 +92,6 @@ typedef struct tp_pass {
     int radius;
     int correlated_planes; /* 1 for the luma, 3 for each colour apart */
     float fat_zero_squared;
-    float match_step_px; /* between the disparities that are scored */
     float match_damping; /* bins weaker than this count less in the slope */
     const tp_filters *filters;
     tp_fusion fusion;
@@ -109,7 +99,6 @@ typedef struct tp_pass {
     /* Outputs; NULL where not wanted. */
     float *spectra, *images, *correlation, *cross_spectra;
     float *texture, *weights, *texture_tiles, *weight_tiles;
-    float *matches; /* [tile][TP_MATCH_SIZE]; only as the pass's one output */
 
     tp_refinement refinement;
     tp_tracking tracking;

@@ -23,7 +23,6 @@ typedef enum tp_slot {
     TP_SLOT_ESTIMATES,
     TP_SLOT_PROBES,
     TP_SLOT_POSITIONS,
-    TP_SLOT_MATCHES,
     TP_SLOT_COUNT,
 } tp_slot;
 

@@ -1,4 +1,4 @@
-/* Correlate: from the cameras' spectra to each pair's cross-spectrum, surface or match. */
+/* Correlate: from the cameras' spectra to each pair's cross-spectrum or surface. */
 #include "kernels/cpu/transform.h"
 #include "kernels/math/correlation.h"
 
@@ -54,38 +54,10 @@ static void write_surface(const tp_cpu_tile *tile, const tp_spectrum *cross, siz
     memcpy(pass->correlation + surface * side * side, packed, sizeof(float) * side * side);
 }
 
-static void write_match(const tp_cpu_tile *tile)
-{
-    const tp_pass *pass = tile->pass;
-    tp_vf match[TP_MATCH_SIZE] = {0};
-    for (int pair = 0; pair < pass->pair_count; pair++) {
-        tp_spectrum cross;
-        find_cross_spectrum(tile, pair, &cross);
-        for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
-            tp_add_to_match(pass, pair, tp_load_bin(cross.at, bin),
-                            tp_load(tile->tables->frequency_x + bin),
-                            tp_load(tile->tables->frequency_y + bin),
-                            tp_load(pass->filters->surface + bin), match);
-        }
-    }
-    for (int i = 0; i < TP_MATCH_SIZE; i++) {
-        float lanes[TP_LANES], sum = 0.0f;
-        tp_store(lanes, match[i]);
-        for (int lane = 0; lane < TP_LANES; lane++) {
-            sum += lanes[lane];
-        }
-        pass->matches[(size_t)tile->index * TP_MATCH_SIZE + i] = sum;
-    }
-}
-
 void TP_FOR_ISA(tp_correlate)(tp_cpu_tile *tile)
 {
     const tp_pass *pass = tile->pass;
     TP_FOR_ISA(tp_prepare_planes)(tile);
-    if (pass->matches) {
-        write_match(tile);
-        return;
-    }
     for (int pair = 0; pair < pass->pair_count; pair++) {
         const size_t surface = (size_t)tile->index * pass->pair_count + pair;
         tp_spectrum cross;

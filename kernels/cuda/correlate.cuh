@@ -1,4 +1,4 @@
-// Correlate: a warp turns the spectra of a pair of cameras into a cross-spectrum, surface or match.
+// Correlate: a warp turns the spectra of a pair of cameras into a cross-spectrum or surface.
 #pragma once
 
 #include "kernels/cuda/stored.cuh"
@@ -127,33 +127,6 @@ TP_INLINE void correlate_pairs(const tp_pass &pass, Wants wants, const SurfaceWr
         for (int pair = first; pair < pass.pair_count; pair += stride) {
             export_bins(pass.cross_spectra + (first_of_tile + pair) * TP_TILE_SIZE,
                         cross_spectrum<Colours>(pass, wants, planes, pair));
-        }
-    }
-}
-
-template <int Colours>
-TP_INLINE void match_pairs(const tp_pass &pass, Wants wants, const SharedBins *planes, size_t tile)
-{
-    const float2 low_pass = gains_of(pass.filters->surface);
-    const float frequency_y = tp_frequency(static_cast<float>(lane_g()));
-    float match[TP_MATCH_SIZE] = {};
-    for (int pair = 0; pair < pass.pair_count; pair++) {
-        const Bins cross = cross_spectrum<Colours>(pass, wants, planes, pair);
-        TP_UNROLL
-        for (int e = 0; e < 2; e++) {
-            tp_add_to_match(&pass, pair, cross.at[e],
-                            tp_frequency(static_cast<float>(2 * lane_t() + e)), frequency_y,
-                            e == 0 ? low_pass.x : low_pass.y, match);
-        }
-    }
-    TP_UNROLL
-    for (int i = 0; i < TP_MATCH_SIZE; i++) {
-        TP_UNROLL
-        for (int distance = 16; distance > 0; distance /= 2) {
-            match[i] += __shfl_xor_sync(all_lanes, match[i], distance);
-        }
-        if (lane_index() == 0) {
-            pass.matches[tile * TP_MATCH_SIZE + i] = match[i];
         }
     }
 }

@@ -19,7 +19,7 @@ TP_HOST_INLINE int planes_per_warp(const tp_pass &pass)
     return pass.cameras * pass.correlated_planes + 1;
 }
 
-template <tp_layout Layout, bool Matches>
+template <tp_layout Layout>
 __global__ void __launch_bounds__(32 * most_warps, resident_warps / most_warps)
     pairs_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables, Wants wants)
 {
@@ -50,19 +50,15 @@ __global__ void __launch_bounds__(32 * most_warps, resident_warps / most_warps)
             }
             share_spectra<colours>(pass, wants, z, camera, planes);
         }
-        if constexpr (Matches) {
-            match_pairs<colours>(pass, wants, planes, tile);
-        } else {
-            const SurfaceWriter writer(pass, *tables, surface);
-            correlate_pairs<colours>(pass, wants, writer, planes, tile, 0, 1);
-        }
+        const SurfaceWriter writer(pass, *tables, surface);
+        correlate_pairs<colours>(pass, wants, writer, planes, tile, 0, 1);
     }
 }
 
 template <tp_layout Layout>
 cudaError_t launch(const tp_gpu &gpu, const tp_pass &pass)
 {
-    const auto kernel = pass.matches ? pairs_kernel<Layout, true> : pairs_kernel<Layout, false>;
+    const auto kernel = pairs_kernel<Layout>;
     const size_t warp_bytes = planes_per_warp(pass) * sizeof(SharedBins);
     const int warps = std::min(most_warps, static_cast<int>(gpu.shared_bytes / warp_bytes));
     const size_t shared_bytes = warps * warp_bytes;
