@@ -120,6 +120,7 @@ static void add_settings(node root, const tp_settings *settings, int colours)
 {
     const node list = add(root, "settings", cJSON_CreateObject());
     add_float(list, "noise", settings->noise);
+    add_float(list, "contrast", settings->contrast);
     add(list, "demosaic", cJSON_CreateBool(settings->demosaic));
     add_floats(list, "image_variance", settings->image_variance, colours);
     add(list, "correlate_luma", cJSON_CreateBool(settings->correlate_luma));
