@@ -18,6 +18,7 @@ enum {
 
 /* STEP(name, whether a call covers a vector of the grid's columns or a single one) */
 #define TP_SEARCH_STEPS(STEP)                                                                      \
+    STEP(import, true)                                                                             \
     STEP(reduce, true)                                                                             \
     STEP(shift, true)                                                                              \
     STEP(describe, true)                                                                           \
@@ -61,6 +62,8 @@ typedef struct tp_tile_layer {
 } tp_tile_layer;
 
 typedef struct tp_search_camera {
+    const void *pixels;
+    int stride; /* in samples */
     float u, v;
     float alignment[2][6];
     int phases; /* a bit for each one that is used */
@@ -70,7 +73,8 @@ typedef struct tp_search {
     int frame_width, frame_height, tiles_x, tiles_y;
     int cameras, colours;
     tp_search_camera camera[TP_CAMERA_LIMIT];
-    const float *images; /* [camera][colour][frame_height][frame_width], corrected */
+    tp_sample sample;
+    float *images; /* [camera][colour][frame_height][frame_width], corrected */
     float noise, contrast;
 
     tp_level_size size;

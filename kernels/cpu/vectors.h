@@ -2,7 +2,7 @@
 #ifndef TP_CPU_VECTORS_H
 #define TP_CPU_VECTORS_H
 
-#include "kernels/math/lanes.h"
+#include "kernels/math/placement.h"
 
 #define TP_UNROLL_LONG _Pragma("GCC unroll 4")
 
@@ -61,6 +61,17 @@ TP_INLINE tp_vf tp_read_clamped(const float *row, int first, int length)
     return tp_gather(row, tp_to_int(tp_min(at, tp_splat((float)(length - 1)))));
 }
 
+/* Every `step`-th sample from `first`, in the first `count` lanes. */
+TP_INLINE tp_vf tp_read_samples(const void *pixels, tp_sample sample, int first, int step,
+                                int count)
+{
+    float lanes[TP_LANES] = {0};
+    for (int i = 0; i < (count < TP_LANES ? count : TP_LANES); i++) {
+        lanes[i] = tp_read_sample(pixels, sample, first + i * step);
+    }
+    return tp_load(lanes);
+}
+
 TP_INLINE void tp_write(float *to, tp_vf x)
 {
     tp_store(to, x);
@@ -108,6 +119,18 @@ TP_INLINE float tp_least(tp_vf x)
     }
     return lanes[0];
 #endif
+}
+
+/* Of whole numbers. */
+TP_INLINE float tp_total(tp_vf x)
+{
+    int32_t lanes[TP_LANES], total = 0;
+    const tp_vi whole = tp_to_int(x);
+    memcpy(lanes, &whole, sizeof lanes);
+    for (int i = 0; i < TP_LANES; i++) {
+        total += lanes[i];
+    }
+    return (float)total;
 }
 
 TP_INLINE bool tp_any(tp_vi condition)

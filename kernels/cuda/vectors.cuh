@@ -1,7 +1,7 @@
 // A warp as one vector of 32 lanes, for code whose lanes read memory and meet.
 #pragma once
 
-#include "kernels/math/lanes.h"
+#include "kernels/math/placement.h"
 
 #define TP_UNROLL_LONG TP_UNROLL // so that long arrays stay in registers
 
@@ -26,6 +26,13 @@ TP_INLINE float tp_read_clamped(const float *row, int first, int length)
 TP_INLINE float tp_gather(const float *base, int index)
 {
     return __ldg(base + index);
+}
+
+TP_INLINE float tp_read_samples(const void *pixels, tp_sample sample, int first, int step,
+                                int count)
+{
+    const int lane = static_cast<int>(threadIdx.x);
+    return lane < count ? tp_read_sample(pixels, sample, first + lane * step) : 0.0f;
 }
 
 TP_INLINE void tp_write(float *to, float x)
@@ -58,6 +65,11 @@ TP_INLINE void tp_sync_lanes()
 TP_INLINE float tp_least(float x)
 {
     return __uint_as_float(__reduce_min_sync(0xffffffffU, __float_as_uint(x)));
+}
+
+TP_INLINE float tp_total(float x)
+{
+    return static_cast<float>(__reduce_add_sync(0xffffffffU, static_cast<int>(x)));
 }
 
 TP_INLINE bool tp_any(bool condition)

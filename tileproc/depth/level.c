@@ -70,7 +70,7 @@ static void choose_anchors(tp_search *s)
     }
 }
 
-tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, const float *images,
+tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, float *images,
                           tp_search *search, tp_error *error)
 {
     *search = (tp_search){.frame_width = pass->width,
@@ -79,12 +79,14 @@ tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, const floa
                           .tiles_y = pass->tiles_y,
                           .cameras = pass->cameras,
                           .colours = pass->colours,
+                          .sample = pass->sample,
                           .images = images,
                           .noise = ctx->settings.noise,
                           .contrast = fmaxf(ctx->settings.contrast, 1e-18f)};
     for (int i = 0; i < pass->cameras; i++) {
-        search->camera[i].u = pass->sources[i].u;
-        search->camera[i].v = pass->sources[i].v;
+        const tp_source *source = &pass->sources[i];
+        search->camera[i] = (tp_search_camera){
+            .pixels = source->pixels, .stride = source->stride, .u = source->u, .v = source->v};
     }
     if (rig_extent(search) < MIN_BASELINE) {
         return tp_fail(error, TP_ERR_ARGUMENT,

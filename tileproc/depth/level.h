@@ -15,7 +15,7 @@ typedef struct tp_arena {
 float *tp_take(tp_arena *arena, size_t floats);
 
 /* Describes the pass's rig, and `images`, in a search. */
-tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, const float *images,
+tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, float *images,
                           tp_search *search, tp_error *error);
 
 /* The disparities that can leave two cameras with `overlap`, a share of the frame, in common. */

@@ -25,6 +25,15 @@ static tp_grid tile_grid(const tp_search *s)
     return (tp_grid){s->tiles_x, s->tiles_y, 1};
 }
 
+static bool needs_correcting(const tp_pass *pass)
+{
+    bool needs = pass->layout == TP_LAYOUT_BAYER;
+    for (int i = 0; i < pass->cameras; i++) {
+        needs |= pass->sources[i].kernel_bins || pass->sources[i].kernel_offsets;
+    }
+    return needs;
+}
+
 static tp_status correct_images(matcher *m, tp_error *error)
 {
     tp_context *ctx = m->ctx;
@@ -34,6 +43,10 @@ static tp_status correct_images(matcher *m, tp_error *error)
                       error));
     TP_TRY(tp_begin_search(ctx, &m->pass, images, &m->search, error));
     tp_pass pass = m->pass;
+    if (!needs_correcting(&pass)) {
+        return tp_run_step(ctx, &m->search, TP_STEP_import,
+                           (tp_grid){pass.width, pass.height, pass.cameras}, error);
+    }
     pass.images = images;
     return tp_check_device(ctx, ctx->device->ops->run_pass(ctx->device, &pass), error);
 }

@@ -11,7 +11,7 @@
 #define TP_GRADIENT_CAP 38.0f
 #define TP_SHADING_COST 0.16f
 #define TP_SHADING_CAP 40.0f
-#define TP_UNSEEN_COST 100.0f /* where no other camera has the point in its frame */
+#define TP_UNSEEN_COST 100.0f /* at most, where no other camera has the point in its frame */
 #define TP_PADDING_COST 1000.0f
 #define TP_BEST_SIDE_SHARE 0.3f
 
@@ -96,11 +96,12 @@ typedef struct tp_tally {
     tp_vf cost, seen;
 } tp_tally;
 
+/* Negative if there are none. */
 TP_INLINE tp_vf tp_mean_cost(tp_tally tally)
 {
     return tp_select(tally.seen > 0.0f,
                      tally.cost * tp_reciprocal(tp_max(tally.seen, tp_splat(1.0f))),
-                     tp_splat(TP_UNSEEN_COST));
+                     tp_splat(-1.0f));
 }
 
 /* A nearer object hides a point from the cameras on one side of the anchor, so the best side counts
@@ -149,12 +150,25 @@ TP_INLINE void tp_compare(const tp_search *s, tp_cell cell)
     memcpy(&own.census, s->census + own_at, sizeof own.census);
     memcpy(&own.gradients, s->gradients + own_at, sizeof own.gradients);
     float *costs = s->costs + tp_labels_at(s, cell.x, cell.y);
+    tp_tally labels = {tp_splat(0.0f), tp_splat(0.0f)};
     for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
         const tp_vf label = tp_lane_numbers() + (float)i;
-        const tp_vf worst = tp_splat(TP_PADDING_COST);
-        tp_write(costs + i, i >= s->labels ? worst
-                                           : tp_select(label < (float)s->labels,
-                                                       tp_label_cost(s, cell, own, label), worst));
+        const tp_vi is_label = label < (float)s->labels;
+        const tp_vf cost = i < s->labels ? tp_label_cost(s, cell, own, label) : tp_splat(0.0f);
+        tp_write(costs + i, tp_select(is_label, cost, tp_splat(TP_PADDING_COST)));
+        labels.cost += tp_or_zero(is_label & (cost >= 0.0f), tp_round(cost));
+        labels.seen += tp_or_zero(is_label & (cost >= 0.0f), tp_splat(1.0f));
+    }
+
+    /* A label out of every frame costs what the others do, or the edge would pick among equals. */
+    const float seen = tp_total(labels.seen);
+    if (seen < (float)s->labels) {
+        const float mean = seen > 0.0f ? tp_total(labels.cost) / seen : 0.0f;
+        const tp_vf neutral = tp_min(tp_splat(mean), tp_splat(TP_UNSEEN_COST));
+        for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
+            const tp_vf cost = tp_read(costs + i);
+            tp_write(costs + i, tp_select(cost < 0.0f, neutral, cost));
+        }
     }
 }
 

@@ -10,6 +10,21 @@
 #define TP_SHADING_LIMIT 0.08f  /* in typical steps between pixels */
 #define TP_GRADIENT_STEPS 32.0f /* of a packed gradient, in a typical step between pixels */
 
+/* For images that need no correcting. Taking out the first pixel, which is exact, makes the search
+ * blind to their level. The grid is the frame; layers: cameras. */
+TP_INLINE void tp_import(const tp_search *s, tp_cell cell)
+{
+    const tp_search_camera *camera = &s->camera[cell.z];
+    const int first = cell.y * camera->stride + cell.x * s->colours,
+              count = s->frame_width - cell.x;
+    for (int k = 0; k < s->colours; k++) {
+        const tp_vf samples =
+            tp_read_samples(camera->pixels, s->sample, first + k, s->colours, count);
+        tp_write_some(tp_frame(s, cell.z, k) + (size_t)cell.y * s->frame_width + cell.x,
+                      samples - tp_read_sample(camera->pixels, s->sample, k), count);
+    }
+}
+
 /* Layers: cameras. */
 TP_INLINE void tp_reduce(const tp_search *s, tp_cell cell)
 {

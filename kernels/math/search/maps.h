@@ -49,11 +49,13 @@ TP_INLINE void tp_cross_check(const tp_search *s, tp_cell cell)
     tp_write_map(s, cell, seen.disparity_px, s->cameras > 2 ? confirmed + alone : confirmed);
 }
 
-/* Voting spreads a surface into what a pair cannot have measured. This takes that back. */
+/* Voting spreads surfaces into what a pair cannot have measured. This takes that back, where the
+ * other camera clearly sees something else. */
 TP_INLINE void tp_drop_hidden(const tp_search *s, tp_cell cell)
 {
     const tp_sighting seen = tp_look_across(s, cell);
-    const tp_vi is_hidden = (seen.nearer_by > TP_OCCLUSION) & (seen.other_confidence > TP_SURE);
+    const tp_vi is_hidden =
+        (tp_abs(seen.nearer_by) > TP_OCCLUSION) & (seen.other_confidence > TP_SURE);
     tp_write_map(s, cell, seen.disparity_px, tp_select(is_hidden, tp_splat(0.0f), seen.confidence));
 }
 

@@ -9,8 +9,9 @@ enum { TP_STEPS_AHEAD = 4 };
 
 #define TP_PEAK_UNITS 2.1f     /* labels nearer than this are one minimum */
 #define TP_DOUBTED_SHARE 0.05f /* of a minimum's depth */
-#define TP_NOISE_SUM 200.0f
-#define TP_SUM_LIMIT 32768.0f /* above any sum, so that a sum and its label fit one float */
+#define TP_CHANCE_DEPTH 400.0f /* noise alone makes minima this deep */
+#define TP_NOISE_SUM 200.0f    /* keeps a lead over a near-perfect rival from seeming large */
+#define TP_SUM_LIMIT 32768.0f  /* above any sum, so that a sum and its label fit one float */
 
 typedef struct tp_walker {
     int x, y;
@@ -108,8 +109,9 @@ TP_INLINE void tp_choose(const tp_search *s, tp_cell cell)
     const float depth = TP_SUM_LIMIT - tp_least(TP_SUM_LIMIT - highest) - sums[best];
     const float rival = tp_least(rivals);
 
-    float label = (float)best,
-          confidence = (rival - sums[best] - TP_DOUBTED_SHARE * depth) / (rival + TP_NOISE_SUM);
+    const float lead = rival - sums[best] - TP_DOUBTED_SHARE * depth;
+    const float evidence = lead < depth - TP_CHANCE_DEPTH ? lead : depth - TP_CHANCE_DEPTH;
+    float label = (float)best, confidence = evidence / (rival + TP_NOISE_SUM);
     if (best > 0 && best < s->labels - 1) {
         const float below = sums[best - 1] - sums[best], above = sums[best + 1] - sums[best];
         label += 0.5f * (below - above) / ((below > above ? below : above) + 1e-3f);

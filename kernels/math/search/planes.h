@@ -68,8 +68,8 @@ TP_INLINE tp_vi tp_nearest(tp_level_size size, tp_vf x, tp_vf y)
 /* 1 inside the plane, else 0. */
 TP_INLINE tp_vf tp_inside(tp_level_size size, tp_vf x, tp_vf y)
 {
-    const tp_vf margin = tp_min(tp_min(x, (float)(size.width - 1) - x),
-                                tp_min(y, (float)(size.height - 1) - y));
+    const tp_vf margin =
+        tp_min(tp_min(x, (float)(size.width - 1) - x), tp_min(y, (float)(size.height - 1) - y));
     return tp_or_zero(margin > -0.5f, tp_splat(1.0f));
 }
 
@@ -79,7 +79,7 @@ TP_INLINE tp_level_size tp_frame_size(const tp_search *s)
     return size;
 }
 
-TP_INLINE const float *tp_frame(const tp_search *s, int camera, int colour)
+TP_INLINE float *tp_frame(const tp_search *s, int camera, int colour)
 {
     return s->images + (size_t)(camera * s->colours + colour) * s->frame_width * s->frame_height;
 }

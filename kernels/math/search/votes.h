@@ -14,7 +14,9 @@ enum {
 #define TP_ROUGH_REACH 3.0f /* of a plane's fit, in the search's units of disparity */
 #define TP_FINE_REACH 1.2f
 #define TP_SLOPE_DAMPING 0.3f
-#define TP_FULL_VOTE 0.07f     /* the confidence that earns one */
+#define TP_FULL_VOTE 0.07f  /* the confidence that earns one */
+#define TP_OWN_WEIGHT 10.0f /* times all the others, at a confidence of 1 */
+#define TP_OWN_SUPPORT 1.5f
 #define TP_VOTE_SHARPNESS 3.0f /* per typical step between pixels */
 #define TP_LEAST_SUPPORT 0.3f  /* of a pixel's neighbours of like colour */
 
@@ -132,11 +134,16 @@ TP_INLINE void tp_vote(const tp_search *s, tp_cell cell)
         known += weights[i];
         confidence += likeness * theirs;
     }
+    /* A clear match weighs heavily in its own median, or thin objects would be outvoted. */
+    const tp_vf own_weight = weights[TP_VOTERS / 2];
+    const tp_vf own = tp_neighbours(s, s->from.confidence, cell, 0, 0);
+    weights[TP_VOTERS / 2] += known * own * own * TP_OWN_WEIGHT;
     const tp_vf median = tp_weighted_quantile(values, weights, TP_VOTERS, 0.5f);
+    weights[TP_VOTERS / 2] = own_weight;
     tp_plane surface = {median, tp_splat(0.0f), tp_splat(0.0f), tp_splat(0.0f)};
     surface = tp_refit(values, weights, surface, TP_ROUGH_REACH * s->unit_px);
     surface = tp_refit(values, weights, surface, TP_FINE_REACH * s->unit_px);
-    const tp_vf support = surface.weight * tp_reciprocal(possible);
+    const tp_vf support = tp_max(surface.weight * tp_reciprocal(possible), TP_OWN_SUPPORT * own);
     tp_write_map(s, cell, surface.centre,
                  tp_or_zero(support > TP_LEAST_SUPPORT,
                             confidence * support * tp_reciprocal(known + 1e-20f)));
