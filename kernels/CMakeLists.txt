@@ -1,6 +1,11 @@
 target_sources(tileproc PRIVATE cpu/backend.c cpu/walk.c)
 
 file(GLOB templates CONFIGURE_DEPENDS cpu/*_tmpl.c)
+# The search gives the same bits on every back end; see math/search/planes.h.
+set_source_files_properties(cpu/search_tmpl.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(cuda/search.cu TARGET_DIRECTORY tileproc
+                            PROPERTIES COMPILE_OPTIONS -fmad=false)
+
 function(add_instruction_set isa lanes)
     add_library(tileproc_${isa} OBJECT ${templates})
     target_compile_definitions(tileproc_${isa} PRIVATE TP_ISA=${isa} TP_LANES=${lanes})

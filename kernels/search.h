@@ -88,7 +88,7 @@ typedef struct tp_search {
     float *shifted;            /* [camera][phase][height][stride]: luma */
     float *census, *gradients; /* the same, of bits */
     float *weights;            /* [TP_WEIGHT_PLANES][height][stride] */
-    float *costs, *sums;       /* [height][width][label_stride] */
+    uint16_t *costs, *sums;    /* [height][width][label_stride] */
     tp_map from, second, to;
     int spacing;               /* of a vote's neighbours */
     tp_level_size second_size; /* for restrict_range, where `second` is a coarser search */

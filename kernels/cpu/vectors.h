@@ -4,6 +4,7 @@
 
 #include "kernels/math/placement.h"
 
+#define TP_ROLLED _Pragma("GCC unroll 1")
 #define TP_UNROLL_LONG _Pragma("GCC unroll 4")
 
 enum { TP_WIDTH = TP_LANES };
@@ -87,15 +88,48 @@ TP_INLINE void tp_write_some(float *to, tp_vf x, int count)
     }
 }
 
-/* Other layers of the grid may add to the same place. Use whole numbers: they add in any order. */
-TP_INLINE void tp_accumulate(float *to, tp_vf x)
+/* Costs are whole numbers of 16 bits, so they add up alike in any order. */
+#if TP_LANES == 1
+typedef uint16_t tp_vcost;
+#define TP_CONVERT(x, type) ((type)(x))
+#else
+typedef uint16_t tp_vcost __attribute__((vector_size(2 * TP_LANES)));
+#define TP_CONVERT __builtin_convertvector
+#endif
+
+TP_INLINE tp_vf tp_read_costs(const uint16_t *from)
 {
-    tp_store(to, tp_load(to) + x);
+#if TP_LANES == 16
+    return tp_to_float((tp_vi)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from)));
+#elif TP_LANES == 8
+    return tp_to_float((tp_vi)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from)));
+#else
+    tp_vcost costs;
+    memcpy(&costs, from, sizeof costs);
+    return tp_to_float(TP_CONVERT(costs, tp_vi));
+#endif
 }
 
-TP_INLINE void tp_prefetch(const float *from)
+/* Rounds down. */
+TP_INLINE void tp_write_costs(uint16_t *to, tp_vf x)
 {
-    __builtin_prefetch(from);
+    const tp_vcost costs = TP_CONVERT(tp_to_int(x), tp_vcost);
+    memcpy(to, &costs, sizeof costs);
+}
+
+/* Other layers of the grid may add to the same place. */
+TP_INLINE void tp_add_costs(uint16_t *to, tp_vf x)
+{
+    tp_write_costs(to, tp_read_costs(to) + x);
+}
+
+/* Of `count` costs that will be read, and as many that will be added to. */
+TP_INLINE void tp_prefetch(const uint16_t *read, const uint16_t *added, int count)
+{
+    for (int i = 0; i < count; i += 32) {
+        __builtin_prefetch(read + i);
+        __builtin_prefetch(added + i);
+    }
 }
 
 /* Lets every lane read what the others have written. */

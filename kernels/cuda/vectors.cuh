@@ -3,6 +3,7 @@
 
 #include "kernels/math/placement.h"
 
+#define TP_ROLLED _Pragma("unroll 1")
 #define TP_UNROLL_LONG TP_UNROLL // so that long arrays stay in registers
 
 enum { TP_WIDTH = 32 };
@@ -47,14 +48,37 @@ TP_INLINE void tp_write_some(float *to, float x, int count)
     }
 }
 
-TP_INLINE void tp_accumulate(float *to, float x)
+TP_INLINE float tp_read_costs(const uint16_t *from)
 {
-    atomicAdd(to + threadIdx.x, x);
+    // Placing the bits in a mantissa is quicker than converting them.
+    return __uint_as_float(0x4b000000U | from[threadIdx.x]) - 0x1p23f;
 }
 
-TP_INLINE void tp_prefetch(const float *from)
+TP_INLINE unsigned tp_cost_bits(float x)
 {
-    asm volatile("prefetch.global.L1 [%0];" : : "l"(from + threadIdx.x));
+    return __float_as_uint(__fadd_rz(x, 0x1p23f));
+}
+
+TP_INLINE void tp_write_costs(uint16_t *to, float x)
+{
+    to[threadIdx.x] = static_cast<uint16_t>(tp_cost_bits(x));
+}
+
+// Two lanes add as one word; a sum never carries into the next.
+TP_INLINE void tp_add_costs(uint16_t *to, float x)
+{
+    const unsigned own = tp_cost_bits(x), next = __shfl_down_sync(0xffffffffU, own, 1);
+    if (threadIdx.x % 2 == 0) {
+        atomicAdd(reinterpret_cast<unsigned *>(to + threadIdx.x), __byte_perm(own, next, 0x5410));
+    }
+}
+
+// An atomic add does not wait for its memory.
+TP_INLINE void tp_prefetch(const uint16_t *read, const uint16_t * /*added*/, int count)
+{
+    if (16 * static_cast<int>(threadIdx.x) < count) {
+        asm volatile("prefetch.global.L1 [%0];" : : "l"(read + 16 * threadIdx.x));
+    }
 }
 
 TP_INLINE void tp_sync_lanes()

@@ -172,14 +172,15 @@ static tp_map take_map(tp_arena *arena, size_t plane)
 static size_t lay_out(tp_search *s, tp_arena arena, level_maps *maps)
 {
     const size_t plane = tp_plane_floats(s), phases = plane * s->cameras * TP_PHASES;
-    const size_t volume = (size_t)s->size.width * s->size.height * s->label_stride;
+    const size_t volume = (size_t)s->size.width * s->size.height * s->label_stride / 2;
     s->reduced = tp_take(&arena, plane * s->cameras * tp_reduced_planes(s->colours));
     s->census = tp_take(&arena, phases);
     s->gradients = tp_take(&arena, phases);
 
     s->weights = tp_take(&arena, plane * TP_WEIGHT_PLANES);
-    s->costs = tp_take(&arena, volume);
-    s->sums = s->shifted = tp_take(&arena, volume > phases ? volume : phases);
+    s->costs = (uint16_t *)tp_take(&arena, volume);
+    s->sums = (uint16_t *)tp_take(&arena, volume);
+    s->shifted = tp_take(&arena, phases);
     for (int i = 0; i < 2; i++) {
         maps->chosen[i] = take_map(&arena, plane);
         maps->voted[i] = take_map(&arena, plane);

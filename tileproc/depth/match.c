@@ -1,12 +1,11 @@
 /* Disparity per tile and per pixel: scout, align, search, refine and enlarge. */
 #include <math.h>
-#include <string.h>
 
 #include "tileproc/depth/refine.h"
 #include "tileproc/depth/scout.h"
 #include "tileproc/stages/prepare.h"
 
-/* Pixels times labels. The search holds two floats for each. */
+/* Pixels times labels. The search holds four bytes for each. */
 #define SEARCH_BUDGET 72e6
 
 /* A coarser scout cannot place the tiles well enough to measure the alignment. */
@@ -87,9 +86,13 @@ static tp_status align(matcher *m, const tp_search *level, tp_error *error)
     }
     TP_TRY(
         tp_measure_alignment(m->ctx, &m->pass, level->main.rough_px, &m->report.alignment, error));
+    /* Rounded, so that the back ends' slightly different fits nearly always give one search. */
     for (int i = 0; i < m->pass.cameras; i++) {
-        memcpy(m->search.camera[i].alignment, m->pass.sources[i].alignment,
-               sizeof m->search.camera[i].alignment);
+        for (int k = 0; k < 2 * TP_ALIGNMENT_TERMS; k++) {
+            const int axis = k / TP_ALIGNMENT_TERMS, term = k % TP_ALIGNMENT_TERMS;
+            m->search.camera[i].alignment[axis][term] =
+                roundf(m->pass.sources[i].alignment[axis][term] * 16) / 16;
+        }
     }
     return TP_OK;
 }

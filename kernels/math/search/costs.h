@@ -12,6 +12,7 @@
 #define TP_SHADING_COST 0.16f
 #define TP_SHADING_CAP 40.0f
 #define TP_UNSEEN_COST 100.0f /* at most, where no other camera has the point in its frame */
+#define TP_UNSEEN_MARK 999.0f
 #define TP_PADDING_COST 1000.0f
 #define TP_BEST_SIDE_SHARE 0.3f
 
@@ -49,10 +50,10 @@ TP_INLINE void tp_weigh(const tp_search *s, tp_cell cell)
             const int away = i - TP_POOL_RADIUS;
             const tp_vf distance = tp_colour_distance(s, cell, away * (1 - axis), away * axis);
             weights[i] =
-                tp_exp2(-TP_EDGE_SHARPNESS * distance - fall_off[axis] * (float)(away * away));
+                tp_decay(TP_EDGE_SHARPNESS * distance + fall_off[axis] * (float)(away * away));
             total += weights[i];
         }
-        const tp_vf per_weight = tp_reciprocal(total);
+        const tp_vf per_weight = tp_inverse(total);
         TP_UNROLL
         for (int i = 0; i < TP_POOL_TAPS; i++) {
             tp_write(s->weights + tp_at(s, cell, axis * TP_POOL_TAPS + i), weights[i] * per_weight);
@@ -63,7 +64,7 @@ TP_INLINE void tp_weigh(const tp_search *s, tp_cell cell)
         const tp_vf edge = tp_colour_distance(s, cell, -tp_path_dx(path), -tp_path_dy(path));
         tp_write(s->weights + tp_at(s, cell, 2 * TP_POOL_TAPS + path),
                  tp_round(TP_JUMP_PENALTY +
-                          TP_JUMP_WITHOUT_EDGE * tp_reciprocal(1.0f + TP_EDGE_SHARPNESS * edge)));
+                          TP_JUMP_WITHOUT_EDGE * tp_inverse(1.0f + TP_EDGE_SHARPNESS * edge)));
     }
 }
 
@@ -99,8 +100,7 @@ typedef struct tp_tally {
 /* Negative if there are none. */
 TP_INLINE tp_vf tp_mean_cost(tp_tally tally)
 {
-    return tp_select(tally.seen > 0.0f,
-                     tally.cost * tp_reciprocal(tp_max(tally.seen, tp_splat(1.0f))),
+    return tp_select(tally.seen > 0.0f, tally.cost * tp_inverse(tp_max(tally.seen, tp_splat(1.0f))),
                      tp_splat(-1.0f));
 }
 
@@ -149,13 +149,15 @@ TP_INLINE void tp_compare(const tp_search *s, tp_cell cell)
     tp_description own;
     memcpy(&own.census, s->census + own_at, sizeof own.census);
     memcpy(&own.gradients, s->gradients + own_at, sizeof own.gradients);
-    float *costs = s->costs + tp_labels_at(s, cell.x, cell.y);
+    uint16_t *costs = s->costs + tp_labels_at(s, cell.x, cell.y);
     tp_tally labels = {tp_splat(0.0f), tp_splat(0.0f)};
+    TP_ROLLED
     for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
         const tp_vf label = tp_lane_numbers() + (float)i;
         const tp_vi is_label = label < (float)s->labels;
         const tp_vf cost = i < s->labels ? tp_label_cost(s, cell, own, label) : tp_splat(0.0f);
-        tp_write(costs + i, tp_select(is_label, cost, tp_splat(TP_PADDING_COST)));
+        const tp_vf stored = tp_select(cost < 0.0f, tp_splat(TP_UNSEEN_MARK), cost + 0.5f);
+        tp_write_costs(costs + i, tp_select(is_label, stored, tp_splat(TP_PADDING_COST)));
         labels.cost += tp_or_zero(is_label & (cost >= 0.0f), tp_round(cost));
         labels.seen += tp_or_zero(is_label & (cost >= 0.0f), tp_splat(1.0f));
     }
@@ -165,18 +167,19 @@ TP_INLINE void tp_compare(const tp_search *s, tp_cell cell)
     if (seen < (float)s->labels) {
         const float mean = seen > 0.0f ? tp_total(labels.cost) / seen : 0.0f;
         const tp_vf neutral = tp_min(tp_splat(mean), tp_splat(TP_UNSEEN_COST));
+        TP_ROLLED
         for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
-            const tp_vf cost = tp_read(costs + i);
-            tp_write(costs + i, tp_select(cost < 0.0f, neutral, cost));
+            const tp_vf cost = tp_read_costs(costs + i);
+            tp_write_costs(costs + i, tp_select(cost == TP_UNSEEN_MARK, neutral + 0.5f, cost));
         }
     }
 }
 
-/* The results are whole numbers, so that paths add up alike in any order. */
-TP_INLINE void tp_pool(const tp_search *s, tp_cell cell, int axis, const float *from, float *to)
+TP_INLINE void tp_pool(const tp_search *s, tp_cell cell, int axis, const uint16_t *from,
+                       uint16_t *to)
 {
     float weights[TP_POOL_TAPS];
-    const float *taps[TP_POOL_TAPS];
+    const uint16_t *taps[TP_POOL_TAPS];
     TP_UNROLL
     for (int i = 0; i < TP_POOL_TAPS; i++) {
         const int away = i - TP_POOL_RADIUS;
@@ -185,13 +188,14 @@ TP_INLINE void tp_pool(const tp_search *s, tp_cell cell, int axis, const float *
                                       tp_clamp_index(cell.y + away * axis, s->size.height));
     }
     to += tp_labels_at(s, cell.x, cell.y);
+    TP_ROLLED
     for (int label = 0; label < s->label_stride; label += TP_WIDTH) {
-        tp_vf sum = tp_splat(0.0f);
+        tp_vf sum = tp_splat(0.5f);
         TP_UNROLL
         for (int i = 0; i < TP_POOL_TAPS; i++) {
-            sum += weights[i] * tp_read(taps[i] + label);
+            sum += weights[i] * tp_read_costs(taps[i] + label);
         }
-        tp_write(to + label, axis == 1 ? tp_round(sum) : sum);
+        tp_write_costs(to + label, sum);
     }
 }
 

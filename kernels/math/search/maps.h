@@ -98,7 +98,7 @@ TP_INLINE void tp_project(const tp_search *s, tp_cell cell)
         first_hit_px =
             tp_max(first_hit_px, tp_select(weight > 0.0f, tp_splat(tried_px), first_hit_px));
     }
-    tp_write_map(s, cell, moment * tp_reciprocal(weight + 1e-20f), confidence);
+    tp_write_map(s, cell, moment * tp_inverse(weight + 1e-20f), confidence);
 }
 
 /* Drops the pixels that a wider, coarser search, in `second`, places well outside this one. */

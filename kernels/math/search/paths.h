@@ -13,25 +13,11 @@ enum { TP_STEPS_AHEAD = 4 };
 #define TP_NOISE_SUM 200.0f    /* keeps a lead over a near-perfect rival from seeming large */
 #define TP_SUM_LIMIT 32768.0f  /* above any sum, so that a sum and its label fit one float */
 
-typedef struct tp_walker {
-    int x, y;
-} tp_walker;
-
-/* A diagonal that leaves by one side starts afresh at the other. */
-TP_INLINE tp_walker tp_step_along(const tp_search *s, tp_walker at, int path)
-{
-    const int x = at.x + tp_path_dx(path), width = s->size.width;
-    const tp_walker next = {x < 0        ? width - 1
-                            : x == width ? 0
-                                         : x,
-                            tp_clamp_index(at.y + tp_path_dy(path), s->size.height)};
-    return next;
-}
-
 TP_INLINE void tp_clear_sums(const tp_search *s, tp_cell cell)
 {
+    TP_ROLLED
     for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
-        tp_write(s->sums + tp_labels_at(s, cell.x, cell.y) + i, tp_splat(0.0f));
+        tp_write_costs(s->sums + tp_labels_at(s, cell.x, cell.y) + i, tp_splat(0.0f));
     }
 }
 
@@ -43,12 +29,8 @@ TP_INLINE void tp_walk(const tp_search *s, tp_cell cell)
     if (cell.x >= (dy == 0 ? height : width)) {
         return;
     }
-    const int first_x = dx < 0 ? width - 1 : 0;
-    tp_walker at = {dy == 0 ? first_x : cell.x, dy == 0 ? cell.x : dy < 0 ? height - 1 : 0};
-    tp_walker ahead = at;
-    for (int i = 0; i < TP_STEPS_AHEAD; i++) {
-        ahead = tp_step_along(s, ahead, path);
-    }
+    const int first_x = dx < 0 ? width - 1 : 0, pixels = width * height;
+    int x = dy == 0 ? first_x : cell.x, y = dy == 0 ? cell.x : dy < 0 ? height - 1 : 0;
 
     /* Two rows of path costs, each between labels that are never reached. */
     float *before = cell.scratch + TP_ROW_MULTIPLE, *now = before + count + TP_ROW_MULTIPLE;
@@ -57,31 +39,38 @@ TP_INLINE void tp_walk(const tp_search *s, tp_cell cell)
     }
     const float *jumps = s->weights + (2 * TP_POOL_TAPS + path) * tp_plane_floats(s);
 
-    float least = 0.0f;
-    for (int step = 0; step < (dy == 0 ? width : height); step++) {
-        const size_t labels = tp_labels_at(s, at.x, at.y),
-                     later = tp_labels_at(s, ahead.x, ahead.y);
-        const bool starts = step == 0 || (dx != 0 && at.x == first_x);
-        const float jump = least + (starts ? 0.0f : jumps[at.y * s->size.stride + at.x]);
+    float least = 0.0f, jump_penalty = 0.0f;
+    for (int steps_left = dy == 0 ? width : height; steps_left > 0; steps_left--) {
+        const int pixel = y * width + x;
+        const int later = tp_clamp_index(pixel + TP_STEPS_AHEAD * (dy * width + dx), pixels);
+        const uint16_t *costs = s->costs + pixel * count;
+        uint16_t *sums = s->sums + pixel * count;
+        const float jump = least + jump_penalty;
+
+        /* A diagonal that leaves by one side starts afresh at the other. */
+        const bool leaves = (unsigned)(x + dx) >= (unsigned)width;
+        x = leaves ? first_x : x + dx;
+        y += steps_left > 1 ? dy : 0;
+        const float next_penalty = jumps[y * s->size.stride + x];
+
         tp_vf lowest = tp_splat(TP_HUGE);
         tp_sync_lanes();
+        TP_ROLLED
         for (int i = 0; i < count; i += TP_WIDTH) {
             const tp_vf beside = tp_min(tp_read(before + i - 1), tp_read(before + i + 1));
             const tp_vf way_in =
                 tp_min(tp_min(tp_read(before + i), beside + TP_SLOPE_PENALTY), tp_splat(jump));
-            const tp_vf total = tp_read(s->costs + labels + i) + (way_in - least);
+            const tp_vf total = tp_read_costs(costs + i) + (way_in - least);
             tp_write(now + i, total);
-            tp_accumulate(s->sums + labels + i, total);
+            tp_add_costs(sums + i, total);
             lowest = tp_min(lowest, total);
-            tp_prefetch(s->costs + later + i);
-            tp_prefetch(s->sums + later + i);
         }
+        tp_prefetch(s->costs + later * count, s->sums + later * count, count);
         least = tp_least(lowest);
+        jump_penalty = leaves ? 0.0f : next_penalty;
         float *const swapped = before;
         before = now;
         now = swapped;
-        at = tp_step_along(s, at, path);
-        ahead = tp_step_along(s, ahead, path);
     }
 }
 
@@ -90,30 +79,34 @@ TP_INLINE void tp_walk(const tp_search *s, tp_cell cell)
  * the depth. */
 TP_INLINE void tp_choose(const tp_search *s, tp_cell cell)
 {
-    const float *sums = s->sums + tp_labels_at(s, cell.x, cell.y);
+    const uint16_t *sums = s->sums + tp_labels_at(s, cell.x, cell.y);
     tp_vf ranks = tp_splat(TP_HUGE);
+    TP_ROLLED
     for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
         const tp_vf label = tp_lane_numbers() + (float)i;
-        ranks = tp_min(ranks, tp_read(sums + i) * (float)TP_LABEL_LIMIT + label);
+        ranks = tp_min(ranks, tp_read_costs(sums + i) * (float)TP_LABEL_LIMIT + label);
     }
     const int best = (int)tp_least(ranks) % TP_LABEL_LIMIT;
 
+    const float least = (float)sums[best];
+
     const float peak_labels = TP_PEAK_UNITS * s->unit_px / s->step_px;
     tp_vf rivals = tp_splat(TP_HUGE), highest = tp_splat(0.0f);
+    TP_ROLLED
     for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
         const tp_vf away = tp_abs(tp_lane_numbers() + (float)(i - best));
-        rivals = tp_min(rivals, tp_select(away > peak_labels, tp_read(sums + i), rivals));
-        highest = tp_max(highest,
-                         tp_or_zero(tp_lane_numbers() < (float)(s->labels - i), tp_read(sums + i)));
+        rivals = tp_min(rivals, tp_select(away > peak_labels, tp_read_costs(sums + i), rivals));
+        highest = tp_max(highest, tp_or_zero(tp_lane_numbers() < (float)(s->labels - i),
+                                             tp_read_costs(sums + i)));
     }
-    const float depth = TP_SUM_LIMIT - tp_least(TP_SUM_LIMIT - highest) - sums[best];
+    const float depth = TP_SUM_LIMIT - tp_least(TP_SUM_LIMIT - highest) - least;
     const float rival = tp_least(rivals);
 
-    const float lead = rival - sums[best] - TP_DOUBTED_SHARE * depth;
+    const float lead = rival - least - TP_DOUBTED_SHARE * depth;
     const float evidence = lead < depth - TP_CHANCE_DEPTH ? lead : depth - TP_CHANCE_DEPTH;
     float label = (float)best, confidence = evidence / (rival + TP_NOISE_SUM);
     if (best > 0 && best < s->labels - 1) {
-        const float below = sums[best - 1] - sums[best], above = sums[best + 1] - sums[best];
+        const float below = (float)sums[best - 1] - least, above = (float)sums[best + 1] - least;
         label += 0.5f * (below - above) / ((below > above ? below : above) + 1e-3f);
     } else if (s->has_outer_labels) {
         confidence = 0.0f;

@@ -1,4 +1,7 @@
-/* Reading the search's planes. Positions here are pixel indices, and may be fractional. */
+/* Reading the search's planes. Positions here are pixel indices, and may be fractional.
+ *
+ * The search ranks and rounds, which would magnify the last bit of any difference between back
+ * ends. So it uses only exactly rounded operations, and is compiled without fused multiply-adds. */
 #ifndef TP_SEARCH_PLANES_H
 #define TP_SEARCH_PLANES_H
 
@@ -28,6 +31,19 @@ TP_INLINE int tp_clamp_index(int index, int count)
 TP_INLINE tp_vf tp_clamp(tp_vf x, float least, float most)
 {
     return tp_min(tp_max(x, tp_splat(least)), tp_splat(most));
+}
+
+TP_INLINE tp_vf tp_inverse(tp_vf x)
+{
+    return 1.0f / x;
+}
+
+/* Close to 2^-x, for x >= 0, and 0 before that gets too small for a float. */
+TP_INLINE tp_vf tp_decay(tp_vf x)
+{
+    const tp_vf root = tp_max(1.0f - x * (0.693f / 16.0f), tp_splat(0.0f));
+    const tp_vf square = root * root, fourth = square * square, eighth = fourth * fourth;
+    return tp_select(eighth > 1e-6f, eighth * eighth, tp_splat(0.0f));
 }
 
 TP_INLINE tp_vf tp_or_zero(tp_vi condition, tp_vf x)

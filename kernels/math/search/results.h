@@ -2,7 +2,6 @@
 #ifndef TP_SEARCH_RESULTS_H
 #define TP_SEARCH_RESULTS_H
 
-#include "kernels/math/basis.h"
 #include "kernels/math/search/maps.h"
 
 enum { TP_TILE_PROBES_ALONG = 6, TP_TILE_PROBES = TP_TILE_PROBES_ALONG * TP_TILE_PROBES_ALONG };
@@ -30,6 +29,12 @@ TP_INLINE void tp_write_tiles(const tp_search *s, float *tiles, tp_cell cell, tp
     tp_write_some(tiles + (size_t)cell.y * s->tiles_x + cell.x, x, s->tiles_x - cell.x);
 }
 
+/* A triangle, about as wide as the tile's window. */
+TP_INLINE float tp_probe_weight(int pixel)
+{
+    return (float)(pixel < 8 ? pixel : 15 - pixel) - 0.5f;
+}
+
 /* Probes the map under each tile's window. A tile holds two surfaces if its near and far pixels are
  * well apart with few between them, which a slant has. Lanes are tiles. */
 TP_INLINE void tp_find_layers(const tp_search *s, tp_cell cell)
@@ -44,7 +49,7 @@ TP_INLINE void tp_find_layers(const tp_search *s, tp_cell cell)
         const tp_vf x = (8.0f * tp_columns(cell) + ((float)column - 3.5f)) * per_px - 0.5f;
         const tp_vf y = tp_splat(((float)(8 * cell.y + row) - 3.5f) * per_px - 0.5f);
         const tp_vi at = tp_nearest(s->size, x, y);
-        const tp_vf window = tp_blend(tp_splat((float)column)) * tp_blend(tp_splat((float)row));
+        const tp_vf window = tp_splat(tp_probe_weight(column) * tp_probe_weight(row));
         values[i] = tp_gather(s->from.disparity_px, at);
         weights[i] = tp_or_zero(tp_gather(s->from.confidence, at) > 0.0f, window);
         known += weights[i];
@@ -127,7 +132,7 @@ TP_INLINE tp_vf tp_likeness(const tp_search *s, tp_cell cell, tp_vf reduced_x, t
         distance = tp_max(distance, tp_abs(tp_gather(tp_frame(s, s->anchor, k), own) -
                                            tp_gather(tp_anchor_colour(s, k), theirs)));
     }
-    return tp_reciprocal(1.0f + distance * (1.0f / s->contrast));
+    return tp_inverse(1.0f + distance * (1.0f / s->contrast));
 }
 
 /* What refinement added to the tiles around a pixel, where they lie on its surface. */
@@ -143,12 +148,12 @@ TP_INLINE tp_vf tp_tile_correction(const tp_search *s, tp_cell cell, tp_vf dispa
         const tp_vf added_px = tp_gather(s->main.disparity_px, corners.at[i]) - rough_px;
         const tp_vf doubt =
             tp_gather(s->main.sigma_px, corners.at[i]) * (1.0f / (TP_ROUGH_SIGMA * s->unit_px));
-        const tp_vf weight = corners.weight[i] * tp_reciprocal(1.0f + doubt * doubt) *
+        const tp_vf weight = corners.weight[i] * tp_inverse(1.0f + doubt * doubt) *
                              tp_closeness(rough_px, disparity_px, tp_splat(0.5f / s->unit_px));
         moment += tp_or_zero(tp_is_known(added_px), weight * added_px);
         total += tp_or_zero(tp_is_known(added_px), weight);
     }
-    return moment * tp_reciprocal(total);
+    return moment * tp_inverse(total);
 }
 
 /* Interpolates within a surface, and at an edge takes the side that the pixel looks like. The grid

@@ -58,7 +58,7 @@ typedef struct tp_cluster {
 TP_INLINE tp_cluster tp_find_cluster(const tp_vf *values, const tp_vf *weights, int count,
                                      tp_vf centre, tp_vf reach)
 {
-    const tp_vf per_reach = tp_reciprocal(reach);
+    const tp_vf per_reach = tp_inverse(reach);
     tp_vf moment = tp_splat(0.0f), weight = tp_splat(0.0f);
     TP_UNROLL_LONG
     for (int i = 0; i < count; i++) {
@@ -66,7 +66,7 @@ TP_INLINE tp_cluster tp_find_cluster(const tp_vf *values, const tp_vf *weights, 
         moment += part * (values[i] - centre);
         weight += part;
     }
-    const tp_cluster cluster = {centre + moment * tp_reciprocal(weight + 1e-20f), weight};
+    const tp_cluster cluster = {centre + moment * tp_inverse(weight + 1e-20f), weight};
     return cluster;
 }
 
@@ -102,18 +102,41 @@ TP_INLINE tp_plane tp_refit(const tp_vf *values, const tp_vf *weights, tp_plane 
         xx += part * (at_x * at_x), xy += part * (at_x * at_y), yy += part * (at_y * at_y);
         d += part * rest, dx += part * rest * at_x, dy += part * rest * at_y;
     }
-    const tp_vf per_weight = tp_reciprocal(w + 1e-20f);
+    const tp_vf per_weight = tp_inverse(w + 1e-20f);
     x *= per_weight, y *= per_weight, d *= per_weight;
     xx = xx * per_weight - x * x + TP_SLOPE_DAMPING,
     yy = yy * per_weight - y * y + TP_SLOPE_DAMPING;
     xy = xy * per_weight - x * y;
     dx = dx * per_weight - d * x, dy = dy * per_weight - d * y;
-    const tp_vf per_determinant = tp_reciprocal(xx * yy - xy * xy);
+    const tp_vf per_determinant = tp_inverse(xx * yy - xy * xy);
     const tp_vf slope_x = (dx * yy - dy * xy) * per_determinant;
     const tp_vf slope_y = (dy * xx - dx * xy) * per_determinant;
     const tp_plane plane = {before.centre + d - slope_x * x - slope_y * y, before.slope_x + slope_x,
                             before.slope_y + slope_y, w};
     return plane;
+}
+
+TP_INLINE tp_vf tp_voters(const tp_search *s, const float *plane, tp_cell cell, int voter)
+{
+    return tp_neighbours(s, plane, cell, (voter % TP_VOTE_SIDE - TP_VOTE_RADIUS) * s->spacing,
+                         (voter / TP_VOTE_SIDE - TP_VOTE_RADIUS) * s->spacing);
+}
+
+/* In counts. One colour at a time, so that all the voters' loads are in flight together. */
+TP_INLINE void tp_find_voter_distances(const tp_search *s, tp_cell cell, tp_vf *distances)
+{
+    TP_UNROLL_LONG
+    for (int i = 0; i < TP_VOTERS; i++) {
+        distances[i] = tp_splat(0.0f);
+    }
+    for (int k = 0; k < s->colours; k++) {
+        const float *plane = tp_anchor_colour(s, k);
+        const tp_vf own = tp_neighbours(s, plane, cell, 0, 0);
+        TP_UNROLL_LONG
+        for (int i = 0; i < TP_VOTERS; i++) {
+            distances[i] = tp_max(distances[i], tp_abs(tp_voters(s, plane, cell, i) - own));
+        }
+    }
 }
 
 /* Each pixel takes the weighted median of its neighbours of like colour, then fits a plane to those
@@ -122,13 +145,12 @@ TP_INLINE void tp_vote(const tp_search *s, tp_cell cell)
 {
     tp_vf values[TP_VOTERS], weights[TP_VOTERS];
     tp_vf possible = tp_splat(0.0f), confidence = tp_splat(0.0f), known = tp_splat(0.0f);
+    tp_find_voter_distances(s, cell, weights);
     TP_UNROLL_LONG
     for (int i = 0; i < TP_VOTERS; i++) {
-        const int dx = (i % TP_VOTE_SIDE - TP_VOTE_RADIUS) * s->spacing;
-        const int dy = (i / TP_VOTE_SIDE - TP_VOTE_RADIUS) * s->spacing;
-        const tp_vf likeness = tp_exp2(-TP_VOTE_SHARPNESS * tp_colour_distance(s, cell, dx, dy));
-        const tp_vf theirs = tp_neighbours(s, s->from.confidence, cell, dx, dy);
-        values[i] = tp_neighbours(s, s->from.disparity_px, cell, dx, dy);
+        const tp_vf likeness = tp_decay(weights[i] * (TP_VOTE_SHARPNESS / s->contrast));
+        const tp_vf theirs = tp_voters(s, s->from.confidence, cell, i);
+        values[i] = tp_voters(s, s->from.disparity_px, cell, i);
         weights[i] = likeness * tp_min(theirs * (1.0f / TP_FULL_VOTE), tp_splat(1.0f));
         possible += likeness;
         known += weights[i];
@@ -143,10 +165,10 @@ TP_INLINE void tp_vote(const tp_search *s, tp_cell cell)
     tp_plane surface = {median, tp_splat(0.0f), tp_splat(0.0f), tp_splat(0.0f)};
     surface = tp_refit(values, weights, surface, TP_ROUGH_REACH * s->unit_px);
     surface = tp_refit(values, weights, surface, TP_FINE_REACH * s->unit_px);
-    const tp_vf support = tp_max(surface.weight * tp_reciprocal(possible), TP_OWN_SUPPORT * own);
-    tp_write_map(s, cell, surface.centre,
-                 tp_or_zero(support > TP_LEAST_SUPPORT,
-                            confidence * support * tp_reciprocal(known + 1e-20f)));
+    const tp_vf support = tp_max(surface.weight * tp_inverse(possible), TP_OWN_SUPPORT * own);
+    tp_write_map(
+        s, cell, surface.centre,
+        tp_or_zero(support > TP_LEAST_SUPPORT, confidence * support * tp_inverse(known + 1e-20f)));
 }
 
 #endif
