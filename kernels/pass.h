@@ -58,6 +58,7 @@ typedef struct tp_refinement {
     float *sigma_px, *strength;
     tp_estimate *estimates; /* scratch space */
     float unit_px;          /* the disparity that is one pixel along the longest baseline */
+    float reach_px;         /* a tile that moves further has run away */
 } tp_refinement;
 
 typedef struct tp_track {

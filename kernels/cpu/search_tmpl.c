@@ -8,7 +8,7 @@ typedef void span_function(const tp_search *search, tp_cell first, int end_x);
 #define DEFINE_SPAN(name, by_vector)                                                               \
     static void name##_span(const tp_search *search, tp_cell cell, int end_x)                      \
     {                                                                                              \
-        const tp_search own = *search; /* which no store can change */                            \
+        const tp_search own = *search; /* which no store can change */                             \
         for (; cell.x < end_x; cell.x += (by_vector) ? TP_WIDTH : 1) {                             \
             tp_##name(&own, cell);                                                                 \
         }                                                                                          \

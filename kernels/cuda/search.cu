@@ -26,7 +26,8 @@ __global__ void __launch_bounds__(32 * warps)
 
 cudaError_t tp_launch_step(const tp_gpu *gpu, const tp_search *search, tp_step step, tp_grid grid)
 {
-#define LIST_KERNEL(name, by_vector) {step_kernel<tp_##name, by_vector>, (by_vector) ? TP_WIDTH : 1},
+#define LIST_KERNEL(name, by_vector)                                                               \
+    {step_kernel<tp_##name, by_vector>, (by_vector) ? TP_WIDTH : 1},
     const struct {
         void (*kernel)(tp_search, int);
         int columns_per_warp;

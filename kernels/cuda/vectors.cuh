@@ -88,12 +88,16 @@ TP_INLINE void tp_sync_lanes()
 
 TP_INLINE float tp_least(float x)
 {
-    return __uint_as_float(__reduce_min_sync(0xffffffffU, __float_as_uint(x)));
+    unsigned least;
+    asm volatile("redux.sync.min.u32 %0, %1, 0xffffffff;" : "=r"(least) : "r"(__float_as_uint(x)));
+    return __uint_as_float(least);
 }
 
 TP_INLINE float tp_total(float x)
 {
-    return static_cast<float>(__reduce_add_sync(0xffffffffU, static_cast<int>(x)));
+    int total;
+    asm volatile("redux.sync.add.s32 %0, %1, 0xffffffff;" : "=r"(total) : "r"(static_cast<int>(x)));
+    return static_cast<float>(total);
 }
 
 TP_INLINE bool tp_any(bool condition)

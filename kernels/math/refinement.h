@@ -10,7 +10,6 @@ enum { TP_MOST_REFINEMENTS = 5 };
 #define TP_SHORTEST_FIRST_STEP 0.03f /* enough to measure the gain by */
 #define TP_SETTLED_STEP 0.07f        /* it leaves a few hundredths of itself */
 #define TP_LONGEST_STEP 1.0f
-#define TP_FURTHEST_MOVE 1.6f
 #define TP_LARGEST_SIGMA 0.5f
 
 #define TP_LEAST_STRENGTH 0.02f
@@ -228,7 +227,7 @@ TP_INLINE bool tp_refine_tile(const tp_pass *pass, const tp_planes *planes, unsi
     refiner->asked_px = step.move_px;
     refiner->moved_px = copysignf(allowed * unit_px, step.move_px);
     const float disparity_px = pass->refinement.disparity_px[tile] + refiner->moved_px;
-    if (!isfinite(length) || fabsf(disparity_px - refiner->start_px) > TP_FURTHEST_MOVE * unit_px) {
+    if (!isfinite(length) || fabsf(disparity_px - refiner->start_px) > pass->refinement.reach_px) {
         tp_reject_tile(pass, tile);
         return false;
     }

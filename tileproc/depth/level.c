@@ -70,8 +70,8 @@ static void choose_anchors(tp_search *s)
     }
 }
 
-tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, float *images,
-                          tp_search *search, tp_error *error)
+tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, tp_search *search,
+                          tp_error *error)
 {
     *search = (tp_search){.frame_width = pass->width,
                           .frame_height = pass->height,
@@ -80,7 +80,7 @@ tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, float *ima
                           .cameras = pass->cameras,
                           .colours = pass->colours,
                           .sample = pass->sample,
-                          .images = images,
+
                           .noise = ctx->settings.noise,
                           .contrast = fmaxf(ctx->settings.contrast, 1e-18f)};
     for (int i = 0; i < pass->cameras; i++) {

@@ -14,9 +14,9 @@ typedef struct tp_arena {
 
 float *tp_take(tp_arena *arena, size_t floats);
 
-/* Describes the pass's rig, and `images`, in a search. */
-tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, float *images,
-                          tp_search *search, tp_error *error);
+/* Describes the pass's rig and views in a search. */
+tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, tp_search *search,
+                          tp_error *error);
 
 /* The disparities that can leave two cameras with `overlap`, a share of the frame, in common. */
 tp_range tp_reachable_range(const tp_search *search, float overlap);

@@ -40,7 +40,8 @@ static tp_status correct_images(matcher *m, tp_error *error)
     const size_t floats = tp_output_floats(ctx, &(tp_job){0}, TP_OUTPUT_IMAGES);
     TP_TRY(tp_reserve(ctx, TP_SLOT_OUTPUTS + TP_OUTPUT_IMAGES, floats * sizeof(float), &images,
                       error));
-    TP_TRY(tp_begin_search(ctx, &m->pass, images, &m->search, error));
+    TP_TRY(tp_begin_search(ctx, &m->pass, &m->search, error));
+    m->search.images = images;
     tp_pass pass = m->pass;
     if (!needs_correcting(&pass)) {
         return tp_run_step(ctx, &m->search, TP_STEP_import,
@@ -136,7 +137,8 @@ static tp_status search(matcher *m, tp_error *error)
 
 static tp_status refine_layer(matcher *m, const tp_tile_layer *layer, tp_error *error)
 {
-    const tp_tile_depth tiles = {layer->disparity_px, layer->sigma_px, layer->strength};
+    const tp_tile_depth tiles = {layer->disparity_px, layer->sigma_px, layer->strength,
+                                 0.7f * m->search.unit_px};
     return tp_refine_tiles(m->ctx, &m->pass, tiles, error);
 }
 
@@ -145,9 +147,7 @@ static tp_status write_tiles(matcher *m, tp_error *error)
     const tp_match_job *job = m->job;
     const tp_search *s = &m->search;
     TP_TRY(refine_layer(m, &s->main, error));
-    if (job->foreground_px || job->background_px) {
-        TP_TRY(refine_layer(m, &s->minor, error));
-    }
+    TP_TRY(refine_layer(m, &s->minor, error));
     TP_TRY(tp_run_step(m->ctx, s, TP_STEP_finish_tiles, tile_grid(s), error));
 
     float *const wanted[] = {job->disparity_px, job->sigma_px, job->strength, job->foreground_px,

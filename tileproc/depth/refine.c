@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define LEAST_REACH 1.6f /* in pixels of the longest baseline */
+
 static float longest_baseline(const tp_pass *pass)
 {
     float longest = 0;
@@ -20,6 +22,7 @@ tp_status tp_refine_tiles(tp_context *ctx, const tp_pass *pass, tp_tile_depth ti
     void *estimates;
     TP_TRY(tp_reserve(ctx, TP_SLOT_ESTIMATES, sizeof(tp_estimate) * pass->tile_count, &estimates,
                       error));
+    const float unit_px = 1 / longest_baseline(pass);
     tp_pass refining = *pass;
     refining.correlated_planes = 1;
     refining.tile_disparity_px = tiles.disparity_px;
@@ -27,6 +30,7 @@ tp_status tp_refine_tiles(tp_context *ctx, const tp_pass *pass, tp_tile_depth ti
                                           .sigma_px = tiles.sigma_px,
                                           .strength = tiles.strength,
                                           .estimates = estimates,
-                                          .unit_px = 1 / longest_baseline(pass)};
+                                          .unit_px = unit_px,
+                                          .reach_px = fmaxf(LEAST_REACH * unit_px, tiles.doubt_px)};
     return tp_check_device(ctx, ctx->device->ops->run_refinement(ctx->device, &refining), error);
 }

@@ -10,6 +10,7 @@
 typedef struct tp_tile_depth {
     float *disparity_px; /* in: to about a pixel of the longest baseline; out: refined, or NaN */
     float *sigma_px, *strength;
+    float doubt_px; /* how far off the rough values may be, if that is further */
 } tp_tile_depth;
 
 /* Only queues work. */

@@ -26,12 +26,14 @@ static tp_status count_matches(tp_context *ctx, const tp_search *s, histogram *c
     if (!map) {
         return tp_fail(error, TP_ERR_MEMORY, "out of memory for finding the disparity range");
     }
-    const tp_status status = tp_copy(ctx, map, s->from.disparity_px, 2 * plane * sizeof *map, error);
+    const tp_status status =
+        tp_copy(ctx, map, s->from.disparity_px, 2 * plane * sizeof *map, error);
     for (int y = 0; status == TP_OK && y < s->size.height; y++) {
         const float *disparity_px = map + (size_t)y * s->size.stride;
         for (int x = 0; x < s->size.width; x++) {
             const float label = (disparity_px[x] - s->first_px) / s->step_px + 0.5f;
-            if (disparity_px[plane + x] > CLEAR_CONFIDENCE && label >= 0 && label < (float)s->labels) {
+            if (disparity_px[plane + x] > CLEAR_CONFIDENCE && label >= 0 &&
+                label < (float)s->labels) {
                 clear->counts[(int)label]++;
                 clear->total++;
             }

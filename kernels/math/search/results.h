@@ -76,22 +76,37 @@ TP_INLINE void tp_find_layers(const tp_search *s, tp_cell cell)
     tp_write_tiles(s, s->minor.disparity_px, cell, minor_px);
 }
 
+typedef struct tp_layer {
+    tp_vf rough_px, disparity_px, sigma_px, strength;
+} tp_layer;
+
 /* Where refinement failed, a layer keeps what the pixels gave, and a deviation to match. */
+TP_INLINE tp_layer tp_read_layer(const tp_search *s, const tp_tile_layer *tiles, tp_cell cell)
+{
+    const tp_vf rough_px = tp_read_tiles(s, tiles->rough_px, cell);
+    const tp_vf refined_px = tp_read_tiles(s, tiles->disparity_px, cell);
+    const tp_layer layer = {rough_px, tp_select(tp_is_known(refined_px), refined_px, rough_px),
+                            tp_select(tp_is_known(refined_px),
+                                      tp_read_tiles(s, tiles->sigma_px, cell),
+                                      tp_or_nan(tp_is_known(rough_px), tp_splat(s->unit_px))),
+                            tp_read_tiles(s, tiles->strength, cell)};
+    return layer;
+}
+
+/* The lesser layer becomes the tile's own if only it could be refined. */
 TP_INLINE void tp_finish_tiles(const tp_search *s, tp_cell cell)
 {
-    const tp_vf refined = tp_read_tiles(s, s->main.disparity_px, cell);
-    const tp_vf rough = tp_read_tiles(s, s->main.rough_px, cell);
-    const tp_vf main_px = tp_select(tp_is_known(refined), refined, rough);
-    const tp_vf sigma_px = tp_select(tp_is_known(refined), tp_read_tiles(s, s->main.sigma_px, cell),
-                                     tp_or_nan(tp_is_known(rough), tp_splat(s->unit_px)));
-    const tp_vf other = tp_read_tiles(s, s->minor.disparity_px, cell);
-    const tp_vf minor_px =
-        tp_select(tp_is_known(other), other, tp_read_tiles(s, s->minor.rough_px, cell));
+    const tp_layer a = tp_read_layer(s, &s->main, cell), b = tp_read_layer(s, &s->minor, cell);
+    const tp_vi swaps = (a.strength == 0.0f) & (b.strength > 0.0f);
     tp_sync_lanes(); /* lanes beyond the grid have read its last tile */
-    tp_write_tiles(s, s->main.disparity_px, cell, main_px);
-    tp_write_tiles(s, s->main.sigma_px, cell, sigma_px);
-    tp_write_tiles(s, s->foreground_px, cell, tp_select(main_px > minor_px, main_px, minor_px));
-    tp_write_tiles(s, s->background_px, cell, tp_select(main_px < minor_px, main_px, minor_px));
+    tp_write_tiles(s, s->main.rough_px, cell, tp_select(swaps, b.rough_px, a.rough_px));
+    tp_write_tiles(s, s->main.disparity_px, cell, tp_select(swaps, b.disparity_px, a.disparity_px));
+    tp_write_tiles(s, s->main.sigma_px, cell, tp_select(swaps, b.sigma_px, a.sigma_px));
+    tp_write_tiles(s, s->main.strength, cell, tp_select(swaps, b.strength, a.strength));
+    tp_write_tiles(s, s->foreground_px, cell,
+                   tp_select(a.disparity_px > b.disparity_px, a.disparity_px, b.disparity_px));
+    tp_write_tiles(s, s->background_px, cell,
+                   tp_select(a.disparity_px < b.disparity_px, a.disparity_px, b.disparity_px));
 }
 
 /* The four samples around a position, and their bilinear weights. */

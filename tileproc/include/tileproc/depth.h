@@ -28,10 +28,10 @@ typedef struct tp_match_job {
     const tp_range *range;       /**< The disparities to search; NULL finds them from the scene. */
     bool keep_misalignment;      /**< Take the rig as exact, and do not measure it. */
 
-    /** [tiles_y][tiles_x]. `disparity_px` is of the surface that fills most of the tile. */
+    /** [tiles_y][tiles_x]. `disparity_px` is of the tile's main surface. */
     float *disparity_px;
     float *sigma_px; /**< Its standard deviation. */
-    float *strength; /**< Its phase correlation, 0 to 1; 0 where it is unknown. */
+    float *strength; /**< Its phase correlation, 0 to 1; 0 where that showed no match. */
     /** The nearer and the further of a tile's two surfaces; NaN where it holds only one. */
     float *foreground_px, *background_px;
 
