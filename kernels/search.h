@@ -90,14 +90,14 @@ typedef struct tp_search {
     float *weights;            /* [TP_WEIGHT_PLANES][height][stride] */
     uint16_t *costs, *sums;    /* [height][width][label_stride] */
     tp_map from, second, to;
-    int spacing;               /* of a vote's neighbours */
-    tp_level_size second_size; /* for restrict_range, where `second` is a coarser search */
+    int spacing; /* of a vote's neighbours */
 
-    float least_evidence; /* and at least this much speaks against every pixel */
+    /* For restrict_range, where `second` is a coarser search. */
+    tp_level_size second_size;
+    float least_evidence; /* that speaks against every pixel */
 
     tp_tile_layer main, minor; /* the surface that fills most of a tile, and any other */
     float *foreground_px, *background_px;
-
 } tp_search;
 
 #endif

@@ -115,6 +115,26 @@ TEST_P(RunAccuracy, RenderedBayerQuadMatchesBetterWithItsKernels)
     EXPECT_GT(tile_median_px("quad, no kernels"), error_px);
 }
 
+TEST_P(RunAccuracy, TilesOfMotorcycleAndOfCottonsWideQuad)
+{
+    SKIP_WITHOUT_DATA("data/stereo/Motorcycle");
+    SKIP_WITHOUT_DATA("data/multiview/cotton");
+    const auto median_px = [&](const char *label, const Arguments &input, const fs::path &truth) {
+        EXPECT_TRUE(succeeded(run(input + Arguments{"--outputs", "tiles"})));
+        return print_scores(label, {"out/tiles.tif", truth}).at("median_px");
+    };
+    const fs::path pair = data("stereo/Motorcycle"), quad = data("multiview/cotton");
+    EXPECT_LT(
+        median_px("Motorcycle, tiles", {pair / "im0.png", pair / "im1.png"}, pair / "disp0GT.pfm"),
+        0.3);
+    EXPECT_LT(
+        median_px("cotton, tiles",
+                  {quad / "input_Cam010.png", quad / "input_Cam016.png", quad / "input_Cam064.png",
+                   quad / "input_Cam070.png", "--positions", "-3,-3 3,-3 -3,3 3,3"},
+                  quad / "gt_disp_lowres.pfm"),
+        0.012);
+}
+
 // The limits are the bad-1.0 of OpenCV 4.6's SGBM in MODE_HH, as tools/compare_sgbm measures it.
 TEST_P(RunAccuracy, EveryPublicPairBeatsSemiGlobalMatching)
 {
