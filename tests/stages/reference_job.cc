@@ -111,8 +111,9 @@ MosaicFilters design_mosaic(Case job)
     std::vector<std::array<Point, 3>> places;
     for (int camera = 0; camera < int(job.cameras.size()); camera++) {
         for (int i = 0; i < 256; i++) {
+            const int row = i / 16;
             const tp_tile at = {int((i % 16 + 0.5) / 16 * tp_tiles_along(job.width)),
-                                int((i / 16 * 2 + 1) / 32.0 * tp_tiles_along(job.height))};
+                                int((row + 0.5) / 16 * tp_tiles_along(job.height))};
             const auto place = [&](int k) { return locate(job, camera, {at, 0, 1}, k).centre; };
             places.push_back({place(0), place(1), place(2)});
         }
