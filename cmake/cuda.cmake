@@ -4,13 +4,17 @@ find_program(TILEPROC_NVCC NAMES ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX} nvcc
              PATHS /usr/local/cuda/bin DOC "The CUDA compiler")
 
 if(NOT DEFINED TILEPROC_CUDA AND TILEPROC_NVCC)
-    # Fails if the toolkit is older than 11.8, or does not support the host's compiler.
+    # Fails if the toolkit does not support the host's compiler.
     set(host_compiler ${CMAKE_CUDA_HOST_COMPILER} $ENV{CUDAHOSTCXX} g++)
     list(GET host_compiler 0 host_compiler)
     execute_process(COMMAND ${TILEPROC_NVCC} -ccbin ${host_compiler} -arch=sm_90 -x cu -c /dev/null
                             -o ${PROJECT_BINARY_DIR}/nvcc_probe.o
                     RESULT_VARIABLE probe_status ERROR_VARIABLE probe_message)
-    if(probe_status EQUAL 0)
+    execute_process(COMMAND ${TILEPROC_NVCC} --version OUTPUT_VARIABLE nvcc_version)
+    if(nvcc_version MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 LESS 13)
+        # CUDA 12.0 does not finish optimising search.cu, and fails the tests with less optimising.
+        message(WARNING "${TILEPROC_NVCC} is older than CUDA 13, so only the CPU back end is built")
+    elseif(probe_status EQUAL 0)
         set(nvcc_works ON)
     else()
         message(WARNING "${TILEPROC_NVCC} cannot compile for sm_90, so only the CPU back end is "
