@@ -18,6 +18,9 @@ typedef struct tp_match_report {
     /** Of the frame, 0 to 1: what clearly matches outside a given range, and so is unknown. */
     float outside_share;
     tp_alignment alignment; /**< As measured and removed; pass it on in a tp_job. */
+    /** The median distance across the baselines between where a tile was expected and where it was
+     *  found, without the alignment and with it. NaN if that was not measured. */
+    float residual_before_px, residual_after_px;
 } tp_match_report;
 
 /** Start from all zeros, then set the views and the outputs wanted. Each array is the caller's,
@@ -27,6 +30,7 @@ typedef struct tp_match_job {
     const tp_settings *settings; /**< NULL measures them from `views`. */
     const tp_range *range;       /**< The disparities to search; NULL finds them from the scene. */
     bool keep_misalignment;      /**< Take the rig as exact, and do not measure it. */
+    const tp_motion *motion;     /**< For rolling shutters; NULL for a rig at rest. */
 
     /** [tiles_y][tiles_x]. `disparity_px` is of the tile's main surface. */
     float *disparity_px;

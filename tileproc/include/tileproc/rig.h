@@ -1,10 +1,12 @@
-/* The cameras: their sensor, their layout and their aberration kernels. */
+/* The cameras: their sensors, their geometry and their aberration kernels. */
 #ifndef TILEPROC_RIG_H
 #define TILEPROC_RIG_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "tileproc/geometry.h"
+#include "tileproc/image.h"
 #include "tileproc/status.h"
 
 enum {
@@ -45,18 +47,69 @@ typedef struct tp_kernels {
     const tp_kernel_offset *offsets; /**< [rows][columns][colours] */
 } tp_kernels;
 
-/** A camera sees the reference view's pixel (x, y), of disparity d, at (x - u d, y - v d). */
+typedef struct tp_pixel {
+    int x, y;
+} tp_pixel;
+
+/** What turns a sensor's readings into counts that are proportional to the light. With
+ *  a = (reading - black) / flat, that is white balance times (gain (a + curvature a^2) + offset).
+ *  All zeros changes nothing. The pictures are in host memory; one that is smaller than the frame
+ *  is stretched over it. */
+typedef struct tp_conditioning {
+    float black[3]; /**< Red, green, blue; a mono sensor uses the first. */
+    float white;    /**< The reading at which a pixel is saturated; 0 if it is not known. */
+    float gain;     /**< 0 if it is not known: that is 1, until tp_balance_cameras(). */
+    float offset, curvature;
+    /** Optional: each pixel's response, near 1, in one channel or in red, green and blue. A pixel
+     *  whose response is not above 0 is defective. */
+    tp_image flat;
+    tp_image mask;           /**< Optional, in one channel: 0 where the camera sees no scene. */
+    const tp_pixel *defects; /**< Each is replaced by its neighbours of the same colour. */
+    size_t defect_count;
+} tp_conditioning;
+
+/** A rig's cameras either all have a lens and a pose, or all are rectified. */
 typedef struct tp_camera {
-    float u, v; /**< In baselines, right of and below the reference view. */
+    /** Of a rectified camera, in baselines right of and below the reference view. It sees that
+     *  view's pixel (x, y), of disparity d, at (x - u d, y - v d). */
+    float u, v;
     tp_kernels kernels;
+    tp_conditioning conditioning;
+
+    tp_lens lens;
+    tp_pose pose;
+    int width, height; /**< 0 for the rig's. Only a camera with a lens may differ from that. */
+    /** Rolling shutter: the point at height y is exposed at `delay_s` + y `line_time_s`. */
+    double line_time_s, delay_s;
 } tp_camera;
 
 typedef struct tp_rig {
-    int width, height; /**< Of every camera's frame, and of the reference view. */
+    int width, height; /**< Of the reference view, and of the cameras that give none. */
     tp_sensor sensor;
     int camera_count;
     tp_camera cameras[TP_MAX_CAMERAS];
+    float white_balance[3]; /**< Gains of red, green and blue; all zeros if they are not known. */
+
+    /** Of cameras with lenses: the one whose view the results are in, or TP_REFERENCE_CENTRE. */
+    int reference;
+    /** Of the same: the length that disparity is measured for; 0 for the shortest baseline. */
+    double baseline_m;
 } tp_rig;
+
+/** The view that a rig's results are in. A point at depth Z along its axis has the disparity
+ *  lens.focal_px[0] baseline_m / Z - disparity_offset_px. For a rig without lenses it has no lens,
+ *  and only the frame and `positions` are set. */
+typedef struct tp_view {
+    int width, height;
+    tp_lens lens;
+    tp_pose pose;
+    double baseline_m, disparity_offset_px;
+    /** Each camera's (u, v). Unless `is_rectified` they hold only near the principal point. */
+    float positions[TP_MAX_CAMERAS][2];
+    bool is_rectified;
+    /** Whether a camera differs from the view by more than shifting its tiles can absorb. */
+    bool is_resampled[TP_MAX_CAMERAS];
+} tp_view;
 
 /** 1 for a mono sensor, else 3. */
 TP_API int tp_sensor_colours(tp_sensor sensor);
@@ -73,13 +126,24 @@ TP_API bool tp_sensor_from_name(const char *name, tp_sensor *sensor);
 /** Tiles along a side of a frame: `side_px` / 8, rounded up. */
 TP_API int tp_tiles_along(int side_px);
 
-/** Checks the limits above, and that every position, kernel and offset is finite.
+/** Whether the cameras have lenses and poses, and so give metric depth. */
+TP_API bool tp_rig_is_calibrated(const tp_rig *rig);
+
+/** A camera's own frame size, or else the rig's. */
+TP_API void tp_camera_frame(const tp_rig *rig, int camera, int *width, int *height);
+
+/** Checks the limits above, that every number is finite, and every lens and pose.
  *  @return TP_OK or TP_ERR_ARGUMENT. */
 TP_API tp_status tp_rig_check(const tp_rig *rig, tp_error *error);
 
-/** Moves the reference view to a camera, or with TP_REFERENCE_CENTRE to their mean position.
+/** Moves the reference view to a camera, whose frame size and lens it takes, or with
+ *  TP_REFERENCE_CENTRE to the cameras' mean position, direction and lens.
  *  @return TP_OK or TP_ERR_ARGUMENT. */
 TP_API tp_status tp_rig_set_reference(tp_rig *rig, int camera, tp_error *error);
+
+/** Checks the rig, and finds its reference view.
+ *  @return TP_OK or TP_ERR_ARGUMENT. */
+TP_API tp_status tp_rig_view(const tp_rig *rig, tp_view *view, tp_error *error);
 
 /** Turns a convolution kernel into its spectrum. The corrected image is
  *  out(x, y) = sum of taps(dx, dy) in(x - dx, y - dy), so taps that sum to 1 keep the level.

@@ -7,6 +7,11 @@
 #include "tileproc/context.h"
 #include "tileproc/image.h"
 
+/** Turns one camera's conditioned counts into gain times counts plus offset, for each colour. */
+typedef struct tp_balance {
+    float gain[3], offset[3];
+} tp_balance;
+
 /** Arrays of three are red, green, blue; a mono sensor uses the first entry. A variance is that of
  *  a Gaussian low-pass, in square pixels, and 0 turns the low-pass off. */
 typedef struct tp_settings {
@@ -36,6 +41,9 @@ typedef struct tp_settings {
     float shot_floor;    /**< Colour: the level, in counts, under which noise stops falling. */
     float unit_baseline; /**< A pair twice this far apart may differ twice as much. */
     bool remove_dust;    /**< Move weight from each pixel's worst camera to the others. */
+
+    bool is_balanced; /**< Apply `balance`, which tp_balance_cameras() measures. */
+    tp_balance balance[TP_MAX_CAMERAS];
 } tp_settings;
 
 /** Fills in the default settings for these images, from their noise, contrast and levels.

@@ -58,6 +58,7 @@ typedef struct tp_job {
     const float *centres_px;        /**< [camera][tile][x, y]; replaces the disparity. */
 
     const tp_alignment *alignment; /**< Moves every centre; NULL for none. See tp_match(). */
+    const tp_motion *motion;       /**< For rolling shutters; NULL for a rig at rest. */
 
     const tp_pair *pairs; /**< NULL for every pair, in the order (0,1) (0,2) ... (1,2) ... */
     int pair_count;
@@ -74,6 +75,14 @@ TP_API size_t tp_output_floats(const tp_context *ctx, const tp_job *job, tp_outp
  *  is complete on return; the context keeps its device copies of host buffers for the next call.
  *  @return TP_OK, TP_ERR_ARGUMENT, TP_ERR_MEMORY or TP_ERR_DEVICE. */
 TP_API tp_status tp_process(tp_context *ctx, const tp_job *job, tp_error *error);
+
+/** Measures the gains and offsets that make the cameras agree with the reference camera, or with
+ *  their mean, where they see the same. If the rig gives every gain, it changes nothing.
+ *  @param job       Its views, every tile's disparity, alignment and motion; tiles may be NaN.
+ *  @param settings  As measured from those views; receives the balance, and the limits that follow.
+ *  @return As tp_process(). */
+TP_API tp_status tp_balance_cameras(tp_context *ctx, const tp_job *job, tp_settings *settings,
+                                    tp_error *error);
 
 /** Finishes the correlation of cross-spectra, such as sums over pairs, tiles or scenes.
  *  Buffers, waiting and `radius` are as in tp_process().

@@ -5,6 +5,7 @@
 #include "tileproc/alignment.h"
 #include "tileproc/context.h"
 #include "tileproc/depth.h"
+#include "tileproc/geometry.h"
 #include "tileproc/image.h"
 #include "tileproc/rig.h"
 #include "tileproc/settings.h"

@@ -7,11 +7,25 @@
 
 #include "tileproc/image.h"
 #include "tileproc/io/folder.h"
+#include "tileproc/rig.h"
+
+/** What a raw file says about its pixels. All zeros where it says nothing. */
+typedef struct tp_raw_info {
+    tp_sensor mosaic;       /**< TP_SENSOR_MONO unless the picture is a Bayer mosaic. */
+    float black[3], white;  /**< As in tp_conditioning. */
+    float white_balance[3]; /**< As in tp_rig, with green's at 1. */
+    /** From white-balanced red, green and blue to linear sRGB. Each row sums to 1. */
+    float srgb_from_camera[3][3];
+    /** Of a picture that is a window of its sensor: the place of its first pixel. */
+    int left, top;
+    const char *warning; /**< Static text: what was doubtful about the file. */
+} tp_raw_info;
 
 /** An image that owns its pixels. Its rows are packed. */
 typedef struct tp_picture {
     tp_image image;
     void *pixels; /**< `image.pixels`, for writing. */
+    tp_raw_info raw;
 } tp_picture;
 
 /** Reads a PNG, PNM, PFM or a TIFF's first page, of at most TP_MAX_SIDE a side, as 1 or 3 channels.

@@ -17,9 +17,13 @@ typedef struct tp_metric {
 } tp_metric;
 
 typedef struct tp_rig_file {
+    /** A calibration may leave the frame size, which is then 0, and the sensor to the images. */
     tp_rig rig;
+    bool lacks_sensor;
     const char *camera_names[TP_MAX_CAMERAS]; /**< NULL where a camera has none. */
     const char *kernel_paths[TP_MAX_CAMERAS]; /**< NULL where a camera has none. */
+    const char *flat_paths[TP_MAX_CAMERAS];   /**< NULL where a camera has none. */
+    const char *mask_paths[TP_MAX_CAMERAS];   /**< NULL where a camera has none. */
     tp_metric metric;
 } tp_rig_file;
 
