@@ -51,7 +51,8 @@ static void read_cameras(tp_json *json, tp_rig *rig)
         double position[2] = {i % 2 ? 0.5 : -0.5, i / 2 ? 0.5 : -0.5};
         tp_json_numbers(json, cJSON_GetArrayItem(positions, i), 2, -max_position, max_position,
                         position);
-        rig->cameras[i] = (tp_camera){(float)position[0], (float)position[1], grid};
+        rig->cameras[i] =
+            (tp_camera){.u = (float)position[0], .v = (float)position[1], .kernels = grid};
     }
 }
 

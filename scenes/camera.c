@@ -142,7 +142,8 @@ tp_status synth_render_camera(const synth_scene *scene, int camera, synth_noise 
     const int channels = tp_sensor_channels(rig->sensor);
     const tp_pixel_type type = description->sensor.type;
     void *pixels = malloc((size_t)rig->width * rig->height * channels * tp_sample_bytes(type));
-    *picture = (tp_picture){{pixels, rig->width, rig->height, channels, type, 0}, pixels};
+    *picture = (tp_picture){.image = {pixels, rig->width, rig->height, channels, type, 0},
+                            .pixels = pixels};
     sharp_image sharp = allocate_sharp(rig);
     tp_status status = TP_OK;
     if (!pixels || !sharp.light) {

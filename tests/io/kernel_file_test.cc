@@ -44,7 +44,7 @@ protected:
 
     tp_status read(const std::string &from, tp_sensor sensor, int width = 48, int height = 32)
     {
-        const tp_rig rig{width, height, sensor, 1, {}};
+        const tp_rig rig{width, height, sensor, 1, {}, {}, 0, 0};
         tp_kernels_free(&kernels);
         return tp_read_kernels(from.c_str(), &rig, &kernels, &error);
     }

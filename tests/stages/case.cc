@@ -105,14 +105,14 @@ std::vector<tp_output> Case::possible_outputs() const
 
 tp_rig Case::rig() const
 {
-    tp_rig result{width, height, sensor, camera_count(), {}};
+    tp_rig result{width, height, sensor, camera_count(), {}, {}, 0, 0};
     for (int c = 0; c < camera_count(); c++) {
         const Kernels &kernels = cameras[c].kernels;
-        result.cameras[c] = {cameras[c].u,
-                             cameras[c].v,
-                             {kernels.columns, kernels.rows, kernels.pitch_px,
-                              kernels.spectra.empty() ? nullptr : kernels.spectra.data(),
-                              kernels.offsets.empty() ? nullptr : kernels.offsets.data()}};
+        result.cameras[c].u = cameras[c].u;
+        result.cameras[c].v = cameras[c].v;
+        result.cameras[c].kernels = {kernels.columns, kernels.rows, kernels.pitch_px,
+                                     kernels.spectra.empty() ? nullptr : kernels.spectra.data(),
+                                     kernels.offsets.empty() ? nullptr : kernels.offsets.data()};
     }
     return result;
 }

@@ -1,10 +1,8 @@
 #include "tileproc/rig.h"
 
-#include <math.h>
 #include <strings.h>
 
-/* Far above any real rig, and low enough that tile positions cannot overflow. */
-enum { MAX_POSITION = 1000000 };
+#include "tileproc/rig/check.h"
 
 static const char *const sensor_names[] = {"mono", "RGB", "RGGB", "GRBG", "GBRG", "BGGR"};
 enum { SENSOR_COUNT = sizeof sensor_names / sizeof *sensor_names };
@@ -40,85 +38,42 @@ int tp_tiles_along(int side_px)
     return (side_px + TP_TILE_STEP - 1) / TP_TILE_STEP;
 }
 
-static bool all_finite(const float *values, size_t count)
+bool tp_rig_is_calibrated(const tp_rig *rig)
 {
-    int finite = 1;
-    for (size_t i = 0; i < count; i++) {
-        finite &= fabsf(values[i]) < INFINITY;
-    }
-    return finite;
+    return rig->cameras[0].lens.model != TP_LENS_NONE;
 }
 
-static tp_status check_kernels(const tp_kernels *kernels, int colours, tp_error *error)
+void tp_camera_frame(const tp_rig *rig, int camera, int *width, int *height)
 {
-    if (!kernels->spectra && !kernels->offsets) {
-        return TP_OK;
-    }
-    if (kernels->columns < 1 || kernels->columns > TP_MAX_NODES_ALONG || kernels->rows < 1 ||
-        kernels->rows > TP_MAX_NODES_ALONG) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "the kernel grid is %dx%d, expected 1 to %d a side",
-                       kernels->columns, kernels->rows, TP_MAX_NODES_ALONG);
-    }
-    if (!(kernels->pitch_px >= 1 && isfinite(kernels->pitch_px))) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "the kernel pitch is %g px, expected 1 or more",
-                       kernels->pitch_px);
-    }
-    const size_t count = (size_t)kernels->columns * kernels->rows * colours;
-    if (kernels->spectra && !all_finite(kernels->spectra, count * TP_TILE_FLOATS)) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "a kernel holds NaN or infinity");
-    }
-    const size_t offset_floats = count * (sizeof(tp_kernel_offset) / sizeof(float));
-    if (kernels->offsets && !all_finite((const float *)kernels->offsets, offset_floats)) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "a kernel offset is NaN or infinite");
-    }
-    return TP_OK;
+    const tp_camera *own = &rig->cameras[camera];
+    const bool has_own = own->width != 0 || own->height != 0;
+    *width = has_own ? own->width : rig->width;
+    *height = has_own ? own->height : rig->height;
 }
 
-static tp_status check_camera_count(const tp_rig *rig, tp_error *error)
+static void take_frame(tp_rig *rig, int reference)
 {
-    if (rig->camera_count < 1 || rig->camera_count > TP_MAX_CAMERAS) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "the rig has %d cameras, expected 1 to %d",
-                       rig->camera_count, TP_MAX_CAMERAS);
+    int width, height;
+    tp_camera_frame(rig, reference == TP_REFERENCE_CENTRE ? 0 : reference, &width, &height);
+    for (int i = 0; (width != rig->width || height != rig->height) && i < rig->camera_count; i++) {
+        int own_width, own_height;
+        tp_camera_frame(rig, i, &own_width, &own_height);
+        rig->cameras[i].width = own_width;
+        rig->cameras[i].height = own_height;
     }
-    return TP_OK;
-}
-
-tp_status tp_rig_check(const tp_rig *rig, tp_error *error)
-{
-    if (rig->width < TP_MIN_SIDE || rig->width > TP_MAX_SIDE || rig->height < TP_MIN_SIDE ||
-        rig->height > TP_MAX_SIDE) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "the frame is %dx%d, expected %d to %d a side",
-                       rig->width, rig->height, TP_MIN_SIDE, TP_MAX_SIDE);
-    }
-    if ((unsigned)rig->sensor >= SENSOR_COUNT) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "%d is not a tp_sensor", (int)rig->sensor);
-    }
-    if (check_camera_count(rig, error) != TP_OK) {
-        return TP_ERR_ARGUMENT;
-    }
-    for (int i = 0; i < rig->camera_count; i++) {
-        const tp_camera *camera = &rig->cameras[i];
-        if (!(fabsf(camera->u) <= MAX_POSITION && fabsf(camera->v) <= MAX_POSITION)) {
-            return tp_fail(error, TP_ERR_ARGUMENT,
-                           "camera %d: the position is (%g, %g), expected numbers within +-%d", i,
-                           camera->u, camera->v, MAX_POSITION);
-        }
-        tp_error reason;
-        if (check_kernels(&camera->kernels, tp_sensor_colours(rig->sensor), &reason) != TP_OK) {
-            return tp_fail(error, TP_ERR_ARGUMENT, "camera %d: %s", i, reason.message);
-        }
-    }
-    return TP_OK;
+    rig->width = width;
+    rig->height = height;
 }
 
 tp_status tp_rig_set_reference(tp_rig *rig, int camera, tp_error *error)
 {
-    if (check_camera_count(rig, error) != TP_OK) {
+    if (tp_check_reference(rig, camera, error) != TP_OK) {
         return TP_ERR_ARGUMENT;
     }
-    if (camera < TP_REFERENCE_CENTRE || camera >= rig->camera_count) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "the reference is camera %d, expected 0 to %d",
-                       camera, rig->camera_count - 1);
+    if (tp_rig_is_calibrated(rig)) {
+        rig->reference = camera;
+        take_frame(rig, camera);
+        return TP_OK;
     }
     const int first = camera == TP_REFERENCE_CENTRE ? 0 : camera;
     const int count = camera == TP_REFERENCE_CENTRE ? rig->camera_count : 1;

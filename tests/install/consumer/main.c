@@ -15,7 +15,8 @@ int main(void)
         state = state * 1664525U + 1013904223U;
         scene[i] = (uint8_t)(state >> 24);
     }
-    const tp_rig rig = {SIDE, SIDE, TP_SENSOR_MONO, 2, {{.u = 0}, {.u = 1}}};
+    const tp_rig rig = {
+        .width = SIDE, .height = SIDE, .camera_count = 2, .cameras = {{.u = 0}, {.u = 1}}};
     const tp_image views[] = {{scene, SIDE, SIDE, 1, TP_PIXEL_U8, STRIDE},
                               {scene + SHIFT_PX, SIDE, SIDE, 1, TP_PIXEL_U8, STRIDE}};
     float disparity_px[TILES][TILES];

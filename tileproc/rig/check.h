@@ -1,0 +1,9 @@
+#ifndef TP_RIG_CHECK_H
+#define TP_RIG_CHECK_H
+
+#include "tileproc/rig.h"
+
+/* Checks the number of cameras too. */
+tp_status tp_check_reference(const tp_rig *rig, int reference, tp_error *error);
+
+#endif
