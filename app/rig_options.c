@@ -1,0 +1,93 @@
+#include "app/rig_options.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+/* A number of metres, or a number and a unit; for --unit, also a unit alone. */
+static double parse_length_m(const char *option, const char *text, bool needs_number)
+{
+    static const struct {
+        const char *name;
+        double length_m;
+    } units[] = {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}};
+    double number = 1;
+    const char *unit =
+        !needs_number && isalpha((unsigned char)*text) ? text : cli_scan_number(text, &number);
+    for (size_t i = 0; unit && number > 0 && i < sizeof units / sizeof *units; i++) {
+        if (!*unit || strcasecmp(unit, units[i].name) == 0) {
+            return number * units[i].length_m;
+        }
+    }
+    cli_usage_error("%s is '%s', expected %sa length above 0, such as 0.12 (metres) or 120mm",
+                    option, text, needs_number ? "" : "m, cm, mm, in, or ");
+}
+
+static void parse_cameras(const char *text, tp_import_options *options)
+{
+    options->camera_count = 0;
+    for (const char *rest = text; *rest || options->camera_count == 0;) {
+        double number = 0;
+        rest = cli_scan_number(rest, &number);
+        if (!rest || number < 0 || number > INT_MAX || number != floor(number) ||
+            options->camera_count == TP_MAX_CAMERAS) {
+            cli_usage_error("--cameras is '%s', expected 1 to %d camera numbers, such as 2,3", text,
+                            TP_MAX_CAMERAS);
+        }
+        options->cameras[options->camera_count++] = (int)number;
+        rest += *rest == ',';
+    }
+}
+
+static void parse_size(const char *text, tp_import_options *options)
+{
+    char width[16];
+    const size_t length = strcspn(text, "xX");
+    if (!text[length] || length >= sizeof width) {
+        cli_usage_error("--size is '%s', expected WIDTHxHEIGHT, such as 1280x720", text);
+    }
+    snprintf(width, sizeof width, "%.*s", (int)length, text);
+    options->width = cli_integer("the width of --size", width, TP_MIN_SIDE, TP_MAX_SIDE);
+    options->height =
+        cli_integer("the height of --size", text + length + 1, TP_MIN_SIDE, TP_MAX_SIDE);
+}
+
+bool rig_parse_option(int option, const char *value, tp_import_options *options)
+{
+    static const char *const lenses[] = {"pinhole", "fisheye", NULL};
+    switch (option) {
+    case RIG_CAMERAS:
+        parse_cameras(value, options);
+        break;
+    case RIG_RECTIFIED:
+        options->rectified = true;
+        break;
+    case RIG_UNIT:
+        options->unit_m = parse_length_m("--unit", value, false);
+        break;
+    case RIG_BASELINE:
+        options->baseline_m = parse_length_m("--baseline", value, true);
+        break;
+    case RIG_LENS:
+        options->lens = cli_choice("--lens", value, lenses) ? TP_LENS_FISHEYE : TP_LENS_PINHOLE;
+        break;
+    case RIG_SIZE:
+        parse_size(value, options);
+        break;
+    case RIG_SENSOR:
+        options->has_sensor = tp_sensor_from_name(value, &options->sensor);
+        if (!options->has_sensor) {
+            cli_usage_error("--sensor is '%s', expected mono, RGB, RGGB, GRBG, GBRG or BGGR",
+                            value);
+        }
+        break;
+    default:
+        return false;
+    }
+    if (options->unit_m > 0 && options->baseline_m > 0) {
+        cli_usage_error("--unit and --baseline both set the scale; give one of them");
+    }
+    return true;
+}

@@ -1,0 +1,39 @@
+/* The options that say what a calibration's files cannot, for every command that reads one. */
+#ifndef APP_RIG_OPTIONS_H
+#define APP_RIG_OPTIONS_H
+
+#include "app/cli.h"
+#include "tileproc/io/rig_import.h"
+
+/** getopt_long() values, clear of any command's own. */
+enum { RIG_CAMERAS = 512, RIG_RECTIFIED, RIG_UNIT, RIG_BASELINE, RIG_LENS, RIG_SIZE, RIG_SENSOR };
+
+// clang-format off
+/** For a command's table of options. */
+#define RIG_OPTIONS                                      \
+    {"cameras", required_argument, NULL, RIG_CAMERAS},   \
+    {"rectified", no_argument, NULL, RIG_RECTIFIED},     \
+    {"unit", required_argument, NULL, RIG_UNIT},         \
+    {"baseline", required_argument, NULL, RIG_BASELINE}, \
+    {"lens", required_argument, NULL, RIG_LENS},         \
+    {"sensor", required_argument, NULL, RIG_SENSOR}
+
+/** For a command that has no images to take the size from. */
+#define RIG_SIZE_OPTION {"size", required_argument, NULL, RIG_SIZE}
+// clang-format on
+
+#define RIG_OPTIONS_HELP                                                                           \
+    "      --cameras LIST     the calibration's cameras to take, in order, such as 2,3\n"          \
+    "      --rectified        the images have been rectified with this calibration\n"              \
+    "      --unit UNIT        its unit of length: m, cm, mm, in, or a length such as 25mm\n"       \
+    "      --baseline LENGTH  or the distance between the first two cameras: 0.12, 120mm\n"        \
+    "      --lens MODEL       pinhole or fisheye, for four coefficients that could be either\n"    \
+    "      --sensor NAME      mono, RGB, RGGB, GRBG, GBRG or BGGR (default: as the images are)\n"
+
+#define RIG_SIZE_HELP "      --size WxH         the images' size, where the calibration has none\n"
+
+/** Reads `value` into `options` and returns true, if `option` is one of these. Wrong usage ends the
+ *  program. */
+bool rig_parse_option(int option, const char *value, tp_import_options *options);
+
+#endif
