@@ -151,7 +151,7 @@ static tp_status write_cameras(const synth_scene *scene, synth_noise noise, tp_f
     tp_status status = TP_OK;
     for (int i = 0; status == TP_OK && i < images.image_count; i++) {
         names[i] = name_camera(i);
-        images.image_paths[i] = names[i].image;
+        images.images[i].path = names[i].image;
         rig.kernel_paths[i] = synth_has_lens(scene) ? names[i].kernels : NULL;
         status = write_camera(scene, i, noise, &names[i], folder, error);
     }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/frame_source.h"
 #include "io/picture_codec.h"
 #include "io/tiff_file.h"
 #include "tileproc/rig.h"
@@ -35,6 +36,19 @@ void tp_picture_free(tp_picture *picture)
     *picture = (tp_picture){0};
 }
 
+void tp_picture_crop(tp_picture *picture, int left, int top, int width, int height)
+{
+    const tp_image whole = picture->image;
+    picture->image.width = width;
+    picture->image.height = height;
+    const size_t row_bytes = tp_row_bytes(&picture->image);
+    for (int y = 0; y < height; y++) {
+        const char *row = tp_image_row(&whole, top + y);
+        memmove((char *)picture->pixels + y * row_bytes, row + left * (row_bytes / width),
+                row_bytes);
+    }
+}
+
 tp_status tp_check_image(const tp_image *image, tp_error *error)
 {
     if (!image->pixels || image->width < 1 || image->height < 1) {
@@ -50,13 +64,14 @@ tp_status tp_check_image(const tp_image *image, tp_error *error)
     return TP_OK;
 }
 
-static tp_status decode_tiff(const tp_input *input, const char *page_name, tp_picture *picture,
-                             tp_error *error)
+static tp_status decode_tiff(const tp_input *input, int page, const char *page_name,
+                             tp_picture *picture, tp_error *error)
 {
     tp_tiff tiff;
     tp_status status = tp_tiff_open_input(input, &tiff, error);
-    if (status == TP_OK && page_name) {
-        status = tp_tiff_find_page(&tiff, page_name, error);
+    if (status == TP_OK) {
+        status = page_name ? tp_tiff_find_page(&tiff, page_name, error)
+                           : tp_tiff_go_to_page(&tiff, page, error);
     }
     if (status == TP_OK) {
         status = tp_tiff_read_page(&tiff, TP_MAX_SIDE, picture, error);
@@ -65,19 +80,39 @@ static tp_status decode_tiff(const tp_input *input, const char *page_name, tp_pi
     return status;
 }
 
-static tp_status decode_any(const tp_input *input, tp_picture *picture, tp_error *error)
+static bool is_tiff(const char magic[4])
 {
-    char magic[4];
-    const tp_status status = tp_input_read(input, magic, sizeof magic, error);
+    return memcmp(magic, "II", 2) == 0 || memcmp(magic, "MM", 2) == 0;
+}
+
+static tp_status read_magic(const tp_input *input, char magic[4], tp_error *error)
+{
+    const tp_status status = tp_input_read(input, magic, 4, error);
+    rewind(input->stream);
+    return status;
+}
+
+static tp_status decode_any(const tp_input *input, const tp_frame_source *source,
+                            tp_picture *picture, tp_error *error)
+{
+    const bool is_headerless = source->layout.width != 0;
+    char magic[4] = "";
+    const tp_status status = is_headerless ? TP_OK : read_magic(input, magic, error);
     if (status != TP_OK) {
         return status;
     }
-    rewind(input->stream);
+    if (is_tiff(magic)) {
+        return decode_tiff(input, source->page, NULL, picture, error);
+    }
+    if (source->page != 0) {
+        return tp_fail(error, TP_ERR_FORMAT, "page %d was asked for, but only a TIFF has pages",
+                       source->page);
+    }
+    if (is_headerless) {
+        return tp_decode_headerless(input, &source->layout, picture, error);
+    }
     if (memcmp(magic, "\x89PNG", 4) == 0) {
         return tp_decode_png(input, picture, error);
-    }
-    if (memcmp(magic, "II", 2) == 0 || memcmp(magic, "MM", 2) == 0) {
-        return decode_tiff(input, NULL, picture, error);
     }
     if (magic[0] == 'P' && magic[1] >= '1' && magic[1] <= '7') {
         return tp_decode_pnm(input, picture, error);
@@ -99,15 +134,38 @@ static tp_status finish(tp_status status, const char *path, tp_input *input, tp_
     return tp_name_file(status, path, error);
 }
 
-tp_status tp_read_picture(const char *path, tp_picture *picture, tp_error *error)
+tp_status tp_read_frame(const tp_frame_source *source, tp_picture *picture, tp_error *error)
 {
     *picture = (tp_picture){0};
+    tp_input input = {0};
+    tp_status status = tp_check_frame_source(source, error);
+    status = status ? status : tp_input_open(source->path, &input, error);
+    status = status ? status : decode_any(&input, source, picture, error);
+    status = status ? status : tp_cut_telemetry(source, picture, error);
+    return finish(status, source->path, &input, picture, error);
+}
+
+tp_status tp_read_picture(const char *path, tp_picture *picture, tp_error *error)
+{
+    const tp_frame_source whole = {.path = path, .has_telemetry_rows = true};
+    return tp_read_frame(&whole, picture, error);
+}
+
+tp_status tp_count_pages(const char *path, int *count, tp_error *error)
+{
+    *count = 1;
+    char magic[4] = "";
     tp_input input;
     tp_status status = tp_input_open(path, &input, error);
-    if (status == TP_OK) {
-        status = decode_any(&input, picture, error);
+    status = status ? status : read_magic(&input, magic, error);
+    if (status == TP_OK && is_tiff(magic)) {
+        tp_tiff tiff;
+        status = tp_tiff_open_input(&input, &tiff, error);
+        status = status ? status : tp_tiff_count_pages(&tiff, count, error);
+        tp_tiff_close(&tiff);
     }
-    return finish(status, path, &input, picture, error);
+    tp_input_close(&input);
+    return tp_name_file(status, path, error);
 }
 
 static tp_status widen_to_float(tp_picture *picture, tp_error *error)
@@ -131,7 +189,7 @@ tp_status tp_read_float_page(const char *path, const char *page_name, tp_picture
     tp_input input;
     tp_status status = tp_input_open(path, &input, error);
     if (status == TP_OK) {
-        status = decode_tiff(&input, page_name, picture, error);
+        status = decode_tiff(&input, 0, page_name, picture, error);
     }
     if (status == TP_OK && picture->image.channels != 1) {
         status = tp_fail(error, TP_ERR_FORMAT, "found RGB, expected one value a pixel");

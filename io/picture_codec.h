@@ -11,16 +11,26 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files assume a little
 tp_status tp_picture_create(size_t width, size_t height, int channels, tp_pixel_type type,
                             int max_side, tp_picture *picture, tp_error *error);
 
+/** Keeps a rectangle, which lies inside the picture and is not empty. */
+void tp_picture_crop(tp_picture *picture, int left, int top, int width, int height);
+
 /** Checks an image that is to be written, apart from its channels. */
 tp_status tp_check_image(const tp_image *image, tp_error *error);
 
 /** Of a packed row. */
 size_t tp_row_bytes(const tp_image *image);
 
+static inline void *tp_picture_row(const tp_picture *picture, size_t y)
+{
+    return (char *)picture->pixels + y * tp_row_bytes(&picture->image);
+}
+
 /* These start at the file's first byte. The caller frees the picture, even after a failure. */
 tp_status tp_decode_png(const tp_input *input, tp_picture *picture, tp_error *error);
 tp_status tp_decode_pnm(const tp_input *input, tp_picture *picture, tp_error *error);
 tp_status tp_decode_pfm(const tp_input *input, tp_picture *picture, tp_error *error);
+tp_status tp_decode_headerless(const tp_input *input, const tp_raw_layout *layout,
+                               tp_picture *picture, tp_error *error);
 
 /** Also consumes the white space character that ends the number, and gives it in `end`. */
 tp_status tp_pnm_read_number(const tp_input *input, int *number, int *end, tp_error *error);

@@ -89,3 +89,45 @@ tp_status tp_tiff_find_page(tp_tiff *tiff, const char *name, tp_error *error)
     }
     return status;
 }
+
+/* Stops at the page `wanted`, or else at the file's end. `count` is of the pages before that. */
+static tp_status walk_pages(tp_tiff *tiff, int wanted, int *count, bool *found, tp_error *error)
+{
+    tp_status status = TP_OK;
+    for (*count = 0; status == TP_OK; status = tp_tiff_next_page(tiff, error)) {
+        uint32_t subfile_type = 0;
+        TIFFGetField(tiff->handle, TIFFTAG_SUBFILETYPE, &subfile_type);
+        const bool is_page = !(subfile_type & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
+        *found = is_page && *count == wanted;
+        *count += is_page && !*found;
+        if (*found || TIFFLastDirectory(tiff->handle)) {
+            break;
+        }
+    }
+    return status;
+}
+
+tp_status tp_tiff_go_to_page(tp_tiff *tiff, int page, tp_error *error)
+{
+    int count;
+    bool found;
+    const tp_status status = walk_pages(tiff, page, &count, &found, error);
+    if (status != TP_OK || found) {
+        return status;
+    }
+    if (count == 0) {
+        return tp_fail(error, TP_ERR_FORMAT,
+                       "found only a thumbnail, as in a camera maker's raw file, expected the "
+                       "picture; save it as an uncompressed DNG");
+    }
+    return tp_fail(error, TP_ERR_FORMAT, "page %d was asked for, but the last is page %d", page,
+                   count - 1);
+}
+
+tp_status tp_tiff_count_pages(tp_tiff *tiff, int *count, tp_error *error)
+{
+    bool found;
+    const tp_status status = walk_pages(tiff, -1, count, &found, error);
+    *count += *count == 0; /* a DNG's picture may hang below its thumbnail */
+    return status;
+}

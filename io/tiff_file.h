@@ -30,6 +30,10 @@ tp_status tp_tiff_next_page(tp_tiff *tiff, tp_error *error);
 /** Goes on to the page of this name. */
 tp_status tp_tiff_find_page(tp_tiff *tiff, const char *name, tp_error *error);
 
+/* These start at the first page, and pass over thumbnails and masks. */
+tp_status tp_tiff_go_to_page(tp_tiff *tiff, int page, tp_error *error);
+tp_status tp_tiff_count_pages(tp_tiff *tiff, int *count, tp_error *error);
+
 /** The caller frees the picture, even after a failure. */
 tp_status tp_tiff_read_page(tp_tiff *tiff, int max_side, tp_picture *picture, tp_error *error);
 

@@ -33,7 +33,8 @@ static tp_status read_middlebury(const char *folder, run_inputs *inputs, tp_erro
             tp_read_middlebury_calibration(files->calibration_path, &inputs->calibration, error);
     }
     inputs->scene = (tp_scene_file){.image_count = 2,
-                                    .image_paths = {files->image_paths[0], files->image_paths[1]},
+                                    .images = {{.path = files->image_paths[0]},
+                                               {.path = files->image_paths[1]}},
                                     .has_range = inputs->calibration.has_range,
                                     .range = inputs->calibration.range};
     return status;
@@ -69,7 +70,7 @@ tp_status run_find_inputs(const run_request *request, run_inputs *inputs, tp_err
                                 "after --rig)",
                                 path);
             }
-            scene->image_paths[scene->image_count++] = path;
+            scene->images[scene->image_count++].path = path;
         }
     }
     if (request->rig_path) {
@@ -129,13 +130,13 @@ static tp_status check_float_pixels(const char *path, const tp_image *image, tp_
 static tp_status read_view(void *context, int camera, tp_error *error)
 {
     run_inputs *inputs = context;
-    const char *path = inputs->scene.image_paths[camera];
-    const tp_status status = tp_read_picture(path, &inputs->pictures[camera], error);
+    const tp_frame_source *source = &inputs->scene.images[camera];
+    const tp_status status = tp_read_frame(source, &inputs->pictures[camera], error);
     if (status != TP_OK) {
         return status;
     }
     inputs->views[camera] = inputs->pictures[camera].image;
-    return check_float_pixels(path, &inputs->views[camera], error);
+    return check_float_pixels(source->path, &inputs->views[camera], error);
 }
 
 static const char *channels_name(const tp_image *image)
@@ -152,9 +153,9 @@ static tp_status check_views_agree(const run_inputs *inputs, tp_error *error)
             view->type != first->type || view->channels != first->channels) {
             return tp_fail(error, TP_ERR_ARGUMENT,
                            "%s: the image is %dx%d %s %s, but %s is %dx%d %s %s",
-                           inputs->scene.image_paths[i], view->width, view->height,
+                           inputs->scene.images[i].path, view->width, view->height,
                            run_pixel_type_name(view->type), channels_name(view),
-                           inputs->scene.image_paths[0], first->width, first->height,
+                           inputs->scene.images[0].path, first->width, first->height,
                            run_pixel_type_name(first->type), channels_name(first));
         }
     }
@@ -169,7 +170,7 @@ static tp_status check_views_fit_rig(const run_inputs *inputs, tp_error *error)
         view->channels != tp_sensor_channels(rig->sensor)) {
         return tp_fail(
             error, TP_ERR_ARGUMENT, "%s: the image is %dx%d %s, but the sensor in %s is %dx%d %s",
-            inputs->scene.image_paths[0], view->width, view->height, channels_name(view),
+            inputs->scene.images[0].path, view->width, view->height, channels_name(view),
             inputs->scene.rig_path, rig->width, rig->height, tp_sensor_name(rig->sensor));
     }
     return TP_OK;
@@ -178,7 +179,7 @@ static tp_status check_views_fit_rig(const run_inputs *inputs, tp_error *error)
 static tp_status make_rectified_rig(const run_request *request, run_inputs *inputs, tp_error *error)
 {
     const tp_image *view = &inputs->views[0];
-    const char *path = inputs->scene.image_paths[0];
+    const char *path = inputs->scene.images[0].path;
     if (view->channels == 3 && request->bayer != TP_SENSOR_MONO) {
         return tp_fail(error, TP_ERR_ARGUMENT,
                        "%s: the image is RGB, but --bayer expects a mosaic in one channel", path);
@@ -207,7 +208,7 @@ static tp_status check_views_fit_calibration(const run_inputs *inputs, tp_error 
     if (calibration->width && calibration->height &&
         (calibration->width != view->width || calibration->height != view->height)) {
         return tp_fail(error, TP_ERR_ARGUMENT, "%s: the image is %dx%d, but %s is for %dx%d",
-                       inputs->scene.image_paths[0], view->width, view->height,
+                       inputs->scene.images[0].path, view->width, view->height,
                        inputs->middlebury.calibration_path, calibration->width,
                        calibration->height);
     }
@@ -288,8 +289,8 @@ tp_status run_protect_inputs(const run_request *request, const run_inputs *input
     const char *const others[] = {inputs->scene_path, inputs->scene.rig_path,
                                   inputs->middlebury.calibration_path, request->disparity_path};
     tp_status status = protect_all(folder, others, sizeof others / sizeof *others, error);
-    if (status == TP_OK) {
-        status = protect_all(folder, inputs->scene.image_paths, cameras, error);
+    for (int i = 0; status == TP_OK && i < cameras; i++) {
+        status = tp_folder_protect(folder, inputs->scene.images[i].path, error);
     }
     if (status == TP_OK) {
         status = protect_all(folder, inputs->rig_file.kernel_paths, cameras, error);

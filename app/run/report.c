@@ -72,8 +72,11 @@ static void add_inputs(node root, const run_inputs *inputs)
     const node files = add(root, "inputs", cJSON_CreateObject());
     add_text(files, "scene", inputs->scene_path);
     add_text(files, "rig", inputs->scene.rig_path);
-    add(files, "images",
-        cJSON_CreateStringArray(inputs->scene.image_paths, inputs->scene.image_count));
+    const char *paths[TP_MAX_CAMERAS];
+    for (int i = 0; i < inputs->scene.image_count; i++) {
+        paths[i] = inputs->scene.images[i].path;
+    }
+    add(files, "images", cJSON_CreateStringArray(paths, inputs->scene.image_count));
     add_text(files, "pixel_type", run_pixel_type_name(inputs->views[0].type));
 }
 

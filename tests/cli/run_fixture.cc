@@ -201,7 +201,7 @@ void Workspace::write_scene(int camera_count, bool with_kernels) const
     for (int i = 0; i < camera_count; i++) {
         rig.rig.cameras[i].u = i + 1;
         rig.kernel_paths[i] = with_kernels ? "kernels.tif" : nullptr;
-        scene.image_paths[i] = images[i];
+        scene.images[i].path = images[i];
         write_pnm(std::string("scene/") + images[i], wall(3 * (i + 1)));
     }
     const std::vector<float> half(4 * 3, 0.5f);

@@ -163,8 +163,8 @@ TEST_F(JsonFiles, ResolvesAScenesPathsFromItsFolder)
     tp_scene_file scene;
     ASSERT_OK(tp_read_scene(put("scene.json", scene_text).c_str(), &scene, &error));
     ASSERT_EQ(scene.image_count, 2);
-    EXPECT_EQ(scene.image_paths[0], path("größe.png"));
-    EXPECT_STREQ(scene.image_paths[1], "/data/b.png");
+    EXPECT_EQ(scene.images[0].path, path("größe.png"));
+    EXPECT_STREQ(scene.images[1].path, "/data/b.png");
     EXPECT_EQ(scene.rig_path, path("../rig.json"));
     EXPECT_TRUE(scene.has_range);
     EXPECT_EQ(scene.range.min_px, -1.5F);
@@ -175,13 +175,13 @@ TEST_F(JsonFiles, ResolvesAScenesPathsFromItsFolder)
 TEST_F(JsonFiles, WritesAScenesOptionalPartsOnlyIfGiven)
 {
     for (const bool full : {false, true}) {
-        const tp_scene_file written{1, {"a\\\".png"}, full ? "rig.json" : nullptr, full, {0.1F, 3}};
+        const tp_scene_file written{1, {{"a\\\".png"}}, full ? "rig.json" : nullptr, full, {0.1F, 3}};
         ASSERT_OK(write([&](tp_folder *folder) {
             return tp_write_scene(folder, "scene.json", &written, &error);
         }));
         tp_scene_file scene;
         ASSERT_OK(tp_read_scene(path("scene.json").c_str(), &scene, &error));
-        EXPECT_EQ(scene.image_paths[0], path("a\\\".png"));
+        EXPECT_EQ(scene.images[0].path, path("a\\\".png"));
         EXPECT_EQ(scene.rig_path != nullptr, full);
         EXPECT_EQ(scene.has_range, full);
         EXPECT_EQ(scene.range.min_px, full ? 0.1F : 0);
@@ -240,9 +240,9 @@ TEST_F(JsonFiles, DoesNotWriteWhatItCouldNotRead)
             write([&](tp_folder *folder) { return tp_write_scene(folder, "a", &scene, &error); }),
             path("a"), cause);
     };
-    EXPECT_TRUE(scene_refused({1, {"a.png"}, nullptr, true, {NAN, 3}}, "the range is"));
-    EXPECT_TRUE(scene_refused({2, {"a.png"}, nullptr, false, {}}, "image 1 has no path"));
-    EXPECT_TRUE(scene_refused({1, {"caf\xe9.png"}, nullptr, false, {}}, "not UTF-8"));
+    EXPECT_TRUE(scene_refused({1, {{"a.png"}}, nullptr, true, {NAN, 3}}, "the range is"));
+    EXPECT_TRUE(scene_refused({2, {{"a.png"}}, nullptr, false, {}}, "image 1 has no path"));
+    EXPECT_TRUE(scene_refused({1, {{"caf\xe9.png"}}, nullptr, false, {}}, "not UTF-8"));
     const tp_rig_file file{{64, 64, TP_SENSOR_MONO, 1, {{NAN, 0, {}}}}, {}, {}, {}};
     EXPECT_TRUE(
         refused(write([&](tp_folder *folder) { return tp_write_rig(folder, "a", &file, &error); }),

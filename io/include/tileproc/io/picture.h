@@ -1,4 +1,4 @@
-/* Pictures and arrays: PNG, TIFF, PNM, PFM and NumPy files. */
+/* Pictures and arrays. docs/images.md describes the files. */
 #ifndef TILEPROC_IO_PICTURE_H
 #define TILEPROC_IO_PICTURE_H
 
@@ -18,7 +18,8 @@ typedef struct tp_raw_info {
     float srgb_from_camera[3][3];
     /** Of a picture that is a window of its sensor: the place of its first pixel. */
     int left, top;
-    const char *warning; /**< Static text: what was doubtful about the file. */
+    int telemetry_rows[2]; /**< That tp_read_frame() cut off at the top and at the bottom. */
+    const char *warning;   /**< Static text: what was doubtful about the file. */
 } tp_raw_info;
 
 /** An image that owns its pixels. Its rows are packed. */
@@ -28,10 +29,62 @@ typedef struct tp_picture {
     tp_raw_info raw;
 } tp_picture;
 
-/** Reads a PNG, PNM, PFM or a TIFF's first page, of at most TP_MAX_SIDE a side, as 1 or 3 channels.
- *  The content tells the format. Values are as stored, with no gamma; alpha is dropped.
+/** How a headerless file stores its samples. docs/images.md shows the packed ones bit by bit. */
+typedef enum tp_sample_format {
+    TP_SAMPLES_U8,
+    TP_SAMPLES_U16,
+    TP_SAMPLES_I16,
+    TP_SAMPLES_U32,
+    TP_SAMPLES_I32,
+    TP_SAMPLES_F16,
+    TP_SAMPLES_F32,
+    TP_SAMPLES_F64,
+    TP_SAMPLES_MSB10, /**< A stream of bits, the highest first, as in TIFF. */
+    TP_SAMPLES_MSB12,
+    TP_SAMPLES_MSB14,
+    TP_SAMPLES_LSB10, /**< A stream of bits, the lowest first, as GenICam's Mono10p. */
+    TP_SAMPLES_LSB12,
+    TP_SAMPLES_LSB14,
+    TP_SAMPLES_MIPI10, /**< MIPI CSI-2: a group's high bytes, then its low bits. */
+    TP_SAMPLES_MIPI12,
+    TP_SAMPLES_MIPI14,
+    TP_SAMPLES_GIGE10, /**< GigE Vision's Mono10Packed: two high bytes around their low bits. */
+    TP_SAMPLES_GIGE12,
+} tp_sample_format;
+
+/** A headerless file. Its size must be what the layout adds up to. */
+typedef struct tp_raw_layout {
+    int width, height; /**< With any telemetry rows. */
+    int channels;      /**< 1, or 3 for interleaved red, green and blue. */
+    tp_sample_format samples;
+    bool is_big_endian;                /**< Of samples that are not packed. */
+    size_t header_bytes, footer_bytes; /**< Before the first row, and after the last. */
+    size_t stride_bytes;               /**< From one row to the next; 0 for no padding. */
+} tp_raw_layout;
+
+/** Where one camera's frame is, and how to read it. For most files the path is enough. */
+typedef struct tp_frame_source {
+    const char *path;
+    int page;             /**< Of a TIFF, from 0. */
+    tp_raw_layout layout; /**< All zeros unless the file is headerless. */
+    /** Whether `telemetry_rows` holds. Otherwise a 16-bit grey frame of a size that is known to
+     *  include telemetry loses those rows. */
+    bool has_telemetry_rows;
+    int telemetry_rows[2]; /**< To cut off at the top and at the bottom. */
+} tp_frame_source;
+
+/** Reads a PNG, JPEG, JP4, PNM, PFM, DNG or a TIFF's first page, of at most TP_MAX_SIDE a side, as
+ *  1 or 3 channels. The content tells the format. Values are as stored, except that raw files are
+ *  linearised; alpha is dropped.
  *  @return TP_OK, TP_ERR_FILE, TP_ERR_FORMAT or TP_ERR_MEMORY. */
 TP_API tp_status tp_read_picture(const char *path, tp_picture *picture, tp_error *error);
+
+/** Reads a camera's frame: as tp_read_picture(), but any page or a headerless file, and without
+ *  its telemetry rows. Also returns TP_ERR_ARGUMENT, for a source that is at odds with itself. */
+TP_API tp_status tp_read_frame(const tp_frame_source *source, tp_picture *picture, tp_error *error);
+
+/** A TIFF's pages, less its thumbnails; 1 for any other file. Returns as tp_read_picture(). */
+TP_API tp_status tp_count_pages(const char *path, int *count, tp_error *error);
 
 /** Reads one single-channel page of a TIFF as TP_PIXEL_F32. Returns as tp_read_picture().
  *  @param page_name  NULL for the first page. */

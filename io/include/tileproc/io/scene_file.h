@@ -6,14 +6,25 @@
 
 #include "tileproc/depth.h"
 #include "tileproc/io/folder.h"
+#include "tileproc/io/picture.h"
 #include "tileproc/rig.h"
 
 typedef struct tp_scene_file {
     int image_count;
-    const char *image_paths[TP_MAX_CAMERAS]; /**< In camera order. */
-    const char *rig_path;                    /**< NULL for rectified images. */
+    tp_frame_source images[TP_MAX_CAMERAS]; /**< In camera order. */
+    const char *rig_path;                   /**< NULL for rectified images. */
     bool has_range;
     tp_range range; /**< Of the scene's disparities. */
+
+    /* What the scene says about all its images. It overrides what their files say. */
+    bool has_sensor;
+    tp_sensor sensor;
+    bool has_black;
+    float black[3], white;  /**< As in tp_conditioning; `white` is 0 if it is not given. */
+    float white_balance[3]; /**< As in tp_rig; all zeros if it is not given. */
+
+    bool has_motion;
+    tp_motion motion;
 } tp_scene_file;
 
 /** Reads the JSON alone. The paths come back ready to open.
