@@ -18,7 +18,9 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-set(warnings -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${TILEPROC_WERROR}>:-Werror>)
+# Zeros are the default of every struct's later members.
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+    $<$<BOOL:${TILEPROC_WERROR}>:-Werror>)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>")
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_XOPEN_SOURCE=700>)
 include_directories(BEFORE ${PROJECT_SOURCE_DIR})
