@@ -3,7 +3,6 @@
 #include <float.h>
 #include <stdlib.h>
 
-#include "io/c_locale.h"
 #include "io/input.h"
 #include "io/output.h"
 
@@ -31,24 +30,25 @@ double tp_json_shortest(float value)
     return value;
 }
 
+bool tp_json_add_numbers(cJSON *object, const char *key, const double *numbers, int count)
+{
+    cJSON *array = cJSON_AddArrayToObject(object, key);
+    bool complete = array != NULL;
+    for (int i = 0; complete && i < count; i++) {
+        complete = cJSON_AddItemToArray(array, cJSON_CreateNumber(numbers[i]));
+    }
+    return complete;
+}
+
 bool tp_json_add_pair(cJSON *object, const char *key, float first, float second)
 {
-    cJSON *pair = cJSON_AddArrayToObject(object, key);
-    return pair && cJSON_AddItemToArray(pair, cJSON_CreateNumber(tp_json_shortest(first))) &&
-           cJSON_AddItemToArray(pair, cJSON_CreateNumber(tp_json_shortest(second)));
+    const double pair[2] = {tp_json_shortest(first), tp_json_shortest(second)};
+    return tp_json_add_numbers(object, key, pair, 2);
 }
 
 bool tp_json_add_optional_string(cJSON *object, const char *key, const char *text)
 {
     return !text || !*text || cJSON_AddStringToObject(object, key, text);
-}
-
-char *tp_json_print(const cJSON *root, bool indented)
-{
-    const locale_t previous = tp_enter_c_locale();
-    char *text = indented ? cJSON_Print(root) : cJSON_PrintUnformatted(root);
-    tp_leave_c_locale(previous);
-    return text;
 }
 
 /* The bytes in the character at `text`, or 0 if they are not well-formed UTF-8 (RFC 3629). */
@@ -95,7 +95,7 @@ tp_status tp_json_encode(FILE *stream, cJSON *root, bool complete, tp_error *err
     if (text && !put_as_utf8(stream, text)) {
         status = tp_fail(error, TP_ERR_ARGUMENT, "a name or a path is not UTF-8, as JSON needs");
     }
-    cJSON_free(text);
+    free(text);
     cJSON_Delete(root);
     return status;
 }

@@ -7,19 +7,17 @@
 
 #include <cjson/cJSON.h>
 
-#include "tileproc/status.h"
+#include "tileproc/io/folder.h"
 
 /** An object with "format" and "version"; NULL if memory runs out. */
 cJSON *tp_json_create(const char *format, int version);
 
-/** The number of fewest digits that reads back as `value`: 0.1, and not 0.100000001490116. */
-double tp_json_shortest(float value);
-
 /* These accept a NULL parent, and return false if memory runs out. */
 bool tp_json_add_pair(cJSON *object, const char *key, float first, float second);
+bool tp_json_add_numbers(cJSON *object, const char *key, const double *numbers, int count);
 bool tp_json_add_optional_string(cJSON *object, const char *key, const char *text);
 
-/** The text of a tree, for cJSON_free(); NULL if memory runs out. */
+/** The text of a tree, for free(); NULL if memory runs out. Numbers read back exactly. */
 char *tp_json_print(const cJSON *root, bool indented);
 
 /** Writes a tree, unless memory ran out before it was `complete`, and frees it. */

@@ -167,7 +167,7 @@ static tp_status encode_kernels(FILE *stream, const void *content, tp_error *err
     for (page_kind kind = 0; kind < PAGE_COUNT; kind++) {
         free((void *)pages[kind].image.pixels);
     }
-    cJSON_free(description);
+    free(description);
     return status;
 }
 

@@ -86,7 +86,9 @@ tp_status run_find_inputs(const run_request *request, run_inputs *inputs, tp_err
 static tp_status read_rig(const run_request *request, run_inputs *inputs, tp_error *error)
 {
     const char *path = inputs->scene.rig_path;
-    const tp_status status = tp_read_rig(path, &inputs->rig_file, error);
+    tp_status status = tp_read_rig(path, &inputs->rig_file, error);
+    status = status ? status
+                    : tp_rig_file_complete(&inputs->rig_file, NULL, request->bayer, true, error);
     if (status != TP_OK) {
         return status;
     }

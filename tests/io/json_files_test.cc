@@ -243,7 +243,9 @@ TEST_F(JsonFiles, DoesNotWriteWhatItCouldNotRead)
     EXPECT_TRUE(scene_refused({1, {{"a.png"}}, nullptr, true, {NAN, 3}}, "the range is"));
     EXPECT_TRUE(scene_refused({2, {{"a.png"}}, nullptr, false, {}}, "image 1 has no path"));
     EXPECT_TRUE(scene_refused({1, {{"caf\xe9.png"}}, nullptr, false, {}}, "not UTF-8"));
-    const tp_rig_file file{{64, 64, TP_SENSOR_MONO, 1, {{NAN, 0, {}}}}, {}, {}, {}};
+    tp_rig_file file{};
+    file.rig.camera_count = 1;
+    file.rig.cameras[0].u = NAN;
     EXPECT_TRUE(
         refused(write([&](tp_folder *folder) { return tp_write_rig(folder, "a", &file, &error); }),
                 path("a"), "position"));

@@ -99,7 +99,7 @@ TEST_F(KernelFile, HasTheDocumentedLayout)
     TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
     EXPECT_STREQ(
         description,
-        R"({"format":"tileproc-kernels","version":1,"columns":4,"rows":3,"side":5,"pitch_px":16})");
+        R"({"format": "tileproc-kernels", "version": 1, "columns": 4, "rows": 3, "side": 5, "pitch_px": 16})");
     float maps[3][6][4][3] = {};
     TIFFReadDirectory(tiff);
     EXPECT_EQ(TIFFReadEncodedStrip(tiff, 0, maps, sizeof maps), sizeof maps);
@@ -143,8 +143,8 @@ TEST_F(KernelFile, NamesWhatIsWrongInIt)
     EXPECT_TRUE(edit_refused(bytes(0.456F), bytes(INFINITY),
                              "the offsets of node (3, 2) hold NaN or infinity"));
     EXPECT_TRUE(
-        edit_refused("\"rows\":3", "\"rows\":4", "the page of taps is 12x9, expected 12x12"));
-    EXPECT_TRUE(edit_refused("\"version\":1", "\"version\":2", "needs a newer tileproc"));
+        edit_refused("\"rows\": 3", "\"rows\": 4", "the page of taps is 12x9, expected 12x12"));
+    EXPECT_TRUE(edit_refused("\"version\": 1", "\"version\": 2", "needs a newer tileproc"));
     EXPECT_TRUE(edit_refused("tileproc-kernels", "a holiday photo.", "not a kernel file"));
 }
 
@@ -173,17 +173,26 @@ TEST_F(KernelFile, IsFoundFromTheRigsFolder)
 {
     const Grid grid(4, 3, 1, 3);
     ASSERT_OK(write_grid(grid.view));
-    const tp_rig_file written{{48, 32, TP_SENSOR_MONO, 2, {}}, {}, {nullptr, "k.tif"}, {}};
+    tp_rig_file written{};
+    written.rig.width = 48;
+    written.rig.height = 32;
+    written.rig.camera_count = 2;
+    written.kernel_paths[1] = "k.tif";
     ASSERT_OK(write(
         [&](tp_folder *folder) { return tp_write_rig(folder, "rig.json", &written, &error); }));
     tp_rig_file rig;
     ASSERT_OK(tp_read_rig(path("rig.json").c_str(), &rig, &error));
+    ASSERT_OK(tp_rig_file_complete(&rig, nullptr, TP_SENSOR_MONO, true, &error));
     EXPECT_EQ(rig.kernel_paths[1], file);
     EXPECT_EQ(rig.rig.cameras[0].kernels.offsets, nullptr);
     EXPECT_EQ(rig.rig.cameras[1].kernels.offsets[1].y, grid.offsets[7]);
     tp_rig_file_free(&rig);
     std::filesystem::remove(file);
-    EXPECT_TRUE(refused(tp_read_rig(path("rig.json").c_str(), &rig, &error), file, "No such file"));
+    ASSERT_OK(tp_read_rig(path("rig.json").c_str(), &rig, &error));
+    EXPECT_EQ(tp_rig_file_complete(&rig, nullptr, TP_SENSOR_MONO, false, &error), TP_OK);
+    EXPECT_TRUE(refused(tp_rig_file_complete(&rig, nullptr, TP_SENSOR_MONO, true, &error), file,
+                        "No such file"));
+    tp_rig_file_free(&rig);
 }
 
 } // namespace

@@ -34,6 +34,9 @@ TP_API tp_status tp_write_bytes(tp_folder *folder, const char *name, const void 
 TP_API tp_status tp_write_json(tp_folder *folder, const char *name, const char *text,
                                tp_error *error);
 
+/** The number of fewest digits that reads back as `value`: 0.1, and not 0.100000001490116. */
+TP_API double tp_json_shortest(float value);
+
 /** Gives the files written so far their names. After a failure the folder is as it was.
  *  @return TP_OK, TP_ERR_FILE or TP_ERR_MEMORY. */
 TP_API tp_status tp_folder_commit(tp_folder *folder, tp_error *error);

@@ -19,6 +19,11 @@ typedef struct tp_kernel_taps {
 TP_API tp_status tp_write_kernels(tp_folder *folder, const char *name, const tp_kernel_taps *taps,
                                   tp_error *error);
 
+/** The same for kernels that are spectra, or offsets alone.
+ *  @param colours  1 or 3. */
+TP_API tp_status tp_write_kernel_spectra(tp_folder *folder, const char *name,
+                                         const tp_kernels *kernels, int colours, tp_error *error);
+
 /** Reads a kernel file, and checks it against the frame size and the sensor of `rig`.
  *  @param kernels  Receives arrays for tp_kernels_free().
  *  @return TP_OK, TP_ERR_FILE, TP_ERR_FORMAT or TP_ERR_MEMORY. */

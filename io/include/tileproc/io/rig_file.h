@@ -5,6 +5,8 @@
 #include "tileproc/io/folder.h"
 #include "tileproc/rig.h"
 
+enum { TP_MAX_FILE_DEFECTS = 500000 }; /**< Of one camera. */
+
 enum { TP_METRIC_MAX = 1000000000 }; /**< Of the size of each value below. */
 
 /** The pinhole camera at position (0, 0), and what turns disparity d into depth along its axis:
@@ -27,16 +29,36 @@ typedef struct tp_rig_file {
     tp_metric metric;
 } tp_rig_file;
 
-/** Reads a rig and its kernel files. The paths come back ready to open.
+/** Reads the JSON alone. The paths come back ready to open.
  *  @return TP_OK, TP_ERR_FILE, TP_ERR_FORMAT or TP_ERR_MEMORY. */
 TP_API tp_status tp_read_rig(const char *path, tp_rig_file *file, tp_error *error);
 
-/** Frees what tp_read_rig() gave and zeroes the struct. Accepts one that is all zeros. */
+/** Makes a rig that was read or imported ready for use: gives it the frame sizes and the sensor
+ *  that it lacks, loads its flats, masks and kernels, and checks it. A black level that the images
+ *  tell should be set first, since it is taken off a flat that is a photograph.
+ *  @param views         One for each camera, of which only the size is used: it must be the rig's,
+ *                       where that has one. NULL if there are no images.
+ *  @param sensor        Used only if `lacks_sensor`.
+ *  @param with_kernels  If false, no kernel file is read, and kernels in memory are dropped.
+ *  @return TP_OK, TP_ERR_ARGUMENT, TP_ERR_FILE, TP_ERR_FORMAT or TP_ERR_MEMORY. The caller frees
+ *          `file` after a failure too. */
+TP_API tp_status tp_rig_file_complete(tp_rig_file *file, const tp_image *views, tp_sensor sensor,
+                                      bool with_kernels, tp_error *error);
+
+/** Gives every name, path, kernel array, flat, mask and list of defects to free(), and zeroes the
+ *  struct. Accepts one that is all zeros. */
 TP_API void tp_rig_file_free(tp_rig_file *file);
 
 /** Writes the JSON alone, with the paths as given: they are relative to `folder`.
  *  Returns as tp_write_bytes(). */
 TP_API tp_status tp_write_rig(tp_folder *folder, const char *name, const tp_rig_file *file,
                               tp_error *error);
+
+/** Writes a rig that was read or imported, with a file for what it holds only in memory: beside
+ *  "rig.json", camera N gets "rig-kernels-N.tif", "rig-flat-N.tif" and "rig-mask-N.tif". The files
+ *  that it already names must exist, and are written as absolute paths.
+ *  Returns as tp_write_bytes(). */
+TP_API tp_status tp_write_rig_with_files(tp_folder *folder, const char *name,
+                                         const tp_rig_file *file, tp_error *error);
 
 #endif
