@@ -267,6 +267,7 @@ static void read_rig(tp_json *json, tp_rig_file *file)
         rig->width = rig->cameras[0].width;
         rig->height = rig->cameras[0].height;
     }
+    rig->reference = rig->camera_count > 2 ? TP_REFERENCE_CENTRE : 0;
     rig->baseline_m = positive_or(json, root, "baseline_m", 0);
     if (rig->baseline_m > 0 && !rig->cameras[0].lens.model) {
         tp_json_fail(json, root, "\"baseline_m\" needs cameras that have a lens and a pose");
