@@ -6,6 +6,37 @@
 #include "io/import/import.h"
 #include "io/input.h"
 
+tp_status tp_import_check_one_file(tp_import *import)
+{
+    return import->source_count == 1
+               ? TP_OK
+               : tp_import_fail(import, "expected one %s, but %s is another",
+                                import->report->format, import->sources[1].path);
+}
+
+void tp_import_sort(tp_import *import, tp_source **sources, double *keys, int count)
+{
+    bool is_reordered = false;
+    for (int i = 1; i < count; i++) {
+        tp_source *source = sources[i];
+        const double key = keys[i];
+        int place = i;
+        for (; place > 0 && keys[place - 1] > key; place--) {
+            sources[place] = sources[place - 1];
+            keys[place] = keys[place - 1];
+        }
+        sources[place] = source;
+        keys[place] = key;
+        is_reordered |= place != i && !source->is_from_folder;
+    }
+    if (is_reordered && import->options->camera_count == 0) {
+        tp_import_note(import,
+                       "the cameras are not in the order of their files: the first is %s, so give "
+                       "its image first, or set the order with --cameras",
+                       sources[0]->path);
+    }
+}
+
 static int number_of(const int *numbers, int index)
 {
     return numbers ? numbers[index] : index;

@@ -141,12 +141,37 @@ static tp_status check_rig(tp_import *import)
     return TP_OK;
 }
 
+static tp_status check_lens_option(tp_import *import)
+{
+    const tp_lens_model told = import->options->lens;
+    const tp_lens_model found = import->file->rig.cameras[0].lens.model;
+    return told == TP_LENS_NONE || told == found || import->is_rectified
+               ? TP_OK
+               : tp_import_fail(import, "the lens is stated to be %s, but --lens is %s",
+                                tp_lens_model_name(found), tp_lens_model_name(told));
+}
+
+/* Users give a pair's images left first, by habit. */
+static void note_right_first(tp_import *import)
+{
+    const tp_rig *rig = &import->file->rig;
+    const tp_pose first_from_rig = tp_pose_inverse(&rig->cameras[0].pose);
+    double second[3];
+    tp_pose_apply(&first_from_rig, rig->cameras[1].pose.position_m, second);
+    if (rig->camera_count == 2 && !import->options->camera_count &&
+        import->scale != TP_SCALE_FINAL && -second[0] > fabs(second[1])) {
+        tp_import_note(import, "the first camera is the right one, so give its image first");
+    }
+}
+
 tp_status tp_import_finish(tp_import *import)
 {
     if (import->options->rectified && !import->is_rectified) {
         return tp_import_fail(import, "found no rectification, which --rectified needs");
     }
-    tp_status status = apply_scale(import);
+    note_right_first(import);
+    tp_status status = check_lens_option(import);
+    status = status ? status : apply_scale(import);
     status = status ? status : apply_size(import);
     status = status ? status : apply_sensor(import);
     return status ? status : check_rig(import);

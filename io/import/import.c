@@ -9,7 +9,8 @@
 #include "io/input.h"
 
 static const tp_importer *const importers[] = {
-    &tp_rig_json_importer,
+    &tp_kalibr_importer,     &tp_euroc_importer,  &tp_ros_importer,    &tp_kitti_importer,
+    &tp_middlebury_importer, &tp_colmap_importer, &tp_opencv_importer, &tp_rig_json_importer,
 };
 
 void tp_import_note(tp_import *import, const char *format, ...)

@@ -38,6 +38,8 @@ typedef struct tp_importer {
 
 /* import.c lists these in the order in which they are asked, and listing.c has the names under
  * which their files are looked for in a folder. */
+extern const tp_importer tp_kalibr_importer, tp_euroc_importer, tp_ros_importer, tp_kitti_importer,
+    tp_middlebury_importer, tp_colmap_importer, tp_opencv_importer;
 extern const tp_importer tp_rig_json_importer;
 
 /** Adds a line to the report, unless it is there already. */
@@ -47,6 +49,13 @@ void tp_import_note(tp_import *import, const char *format, ...)
 /** Fails with TP_ERR_FORMAT, and the first file's name in front of the message. */
 tp_status tp_import_fail(tp_import *import, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/** For a format that has a whole rig in one file. */
+tp_status tp_import_check_one_file(tp_import *import);
+
+/** Sorts files of one camera each, and their keys, by those. Notes an order that is not the user's.
+ */
+void tp_import_sort(tp_import *import, tp_source **sources, double *keys, int count);
 
 /** Applies --cameras, and sets the rig's `camera_count`. Each reader calls this or the next.
  *  @param numbers  The files' own numbers of their `count` cameras; NULL for 0, 1, 2...

@@ -11,11 +11,8 @@ static bool recognises(const tp_source *source)
 
 static tp_status read_rig(tp_import *import)
 {
-    if (import->source_count > 1) {
-        return tp_import_fail(import, "expected one rig.json, but %s is JSON too",
-                              import->sources[1].path);
-    }
-    const tp_status status = tp_read_rig(import->sources[0].path, import->file, import->error);
+    tp_status status = tp_import_check_one_file(import);
+    status = status ? status : tp_read_rig(import->sources[0].path, import->file, import->error);
     import->scale = TP_SCALE_FINAL;
     import->has_reference = true;
     import->is_rectified = !tp_rig_is_calibrated(&import->file->rig);

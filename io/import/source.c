@@ -99,6 +99,14 @@ tp_status tp_source_read_all(tp_source *source, size_t max_bytes, tp_error *erro
     return tp_name_file(check_text(source, max_bytes, error), source->path, error);
 }
 
+tp_status tp_source_parse_pairs(tp_source *source, char sign, tp_error *error)
+{
+    tp_json_close(&source->tree);
+    tp_status status = check_text(source, TP_MAX_SOURCE_BYTES, error);
+    status = status ? status : tp_parse_pairs(source->text, sign, &source->tree.root, error);
+    return tp_name_file(status, source->path, error);
+}
+
 void tp_source_close(tp_source *source)
 {
     tp_json_close(&source->tree);
@@ -109,6 +117,11 @@ void tp_source_close(tp_source *source)
 
 const char *tp_source_name(const tp_source *source)
 {
-    const char *slash = strrchr(source->path, '/');
-    return slash ? slash + 1 : source->path;
+    return tp_file_name(source->path);
+}
+
+const char *tp_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }

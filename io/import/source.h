@@ -28,9 +28,13 @@ tp_status tp_source_open(tp_source *source, tp_error *error);
 /** Makes `text` the whole of a text file, if it has at most `max_bytes`. */
 tp_status tp_source_read_all(tp_source *source, size_t max_bytes, tp_error *error);
 
+/** Makes `tree` that of tp_parse_pairs(). */
+tp_status tp_source_parse_pairs(tp_source *source, char sign, tp_error *error);
+
 void tp_source_close(tp_source *source);
 
 /** The path without its folders. */
 const char *tp_source_name(const tp_source *source);
+const char *tp_file_name(const char *path);
 
 #endif

@@ -51,12 +51,12 @@ const char *tp_tree_text(const cJSON *node)
 }
 
 /* cJSON_Compare() takes exponential time on nested objects. */
-static bool is_same(const cJSON *a, const cJSON *b)
+bool tp_tree_is_same(const cJSON *a, const cJSON *b)
 {
     if (strcmp(tp_tree_text(a), tp_tree_text(b)) != 0) {
         return false;
     }
-    for (a = a->child, b = b->child; a && b && is_same(a, b);) {
+    for (a = a->child, b = b->child; a && b && tp_tree_is_same(a, b);) {
         a = a->next;
         b = b->next;
     }
@@ -68,7 +68,7 @@ const cJSON *tp_tree_optional(tp_json *tree, const cJSON *object, const char *ke
     const cJSON *found =
         cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
     for (const cJSON *other = found ? found->next : NULL; other; other = other->next) {
-        if (strcmp(other->string, key) == 0 && !is_same(found, other)) {
+        if (strcmp(other->string, key) == 0 && !tp_tree_is_same(found, other)) {
             tp_json_fail(tree, other, "given twice, with different values");
             return NULL;
         }

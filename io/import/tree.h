@@ -23,6 +23,9 @@ tp_status tp_parse_pairs(const char *text, char sign, cJSON **root, tp_error *er
 /** The text of a string or an XML element; otherwise, and for NULL, "". */
 const char *tp_tree_text(const cJSON *node);
 
+/** Whether the values are spelt alike, whatever their keys. */
+bool tp_tree_is_same(const cJSON *a, const cJSON *b);
+
 /** A member, or NULL. It may be there twice only with one value. */
 const cJSON *tp_tree_optional(tp_json *tree, const cJSON *object, const char *key);
 const cJSON *tp_tree_required(tp_json *tree, const cJSON *object, const char *key);
