@@ -12,18 +12,20 @@ enum { SCALE = CLI_FIRST_OWN_OPTION, SIZE, NOISE, SEED };
 static const char help[] =
     "Usage: tileproc synth DESCRIPTION -o DIR [OPTION]...\n"
     "Renders a scene with exact truth. DESCRIPTION is a JSON file, or a built-in scene:\n"
-    "quad (4 colour cameras), pair (2 mono) or ring16 (16 thermal). It always runs on the CPU.\n\n"
+    "quad (4 colour cameras), pair (2 mono) or ring16 (16 thermal). quad.distorted and\n"
+    "quad.resampled are quad through real lenses and sensors. It always runs on the CPU.\n\n"
     "  -o, --output DIR       where to write; 'tileproc run DIR' reads it\n"
     "      --scale F          the same scene in a frame F times as wide\n"
     "      --size WxH         the same scene, scaled to fill this frame and cropped\n"
     "      --noise F          times the description's noise; 0 for none (default 1)\n"
     "      --seed N           of the noise (default 1)\n";
 
-enum { RIG, SCENE, DISPARITY, SURFACE, VISIBLE, IDEAL, FIXED_NAME_COUNT };
+enum { RIG, SCENE, DISPARITY, DEPTH, SURFACE, VISIBLE, IDEAL, FIXED_NAME_COUNT };
 static const char *const fixed_names[] = {
     [RIG] = "rig.json",
     [SCENE] = "scene.json",
     [DISPARITY] = "truth-disparity.tif",
+    [DEPTH] = "truth-depth.tif",
     [SURFACE] = "truth-surface.png",
     [VISIBLE] = "truth-visible.png",
     [IDEAL] = "truth-image.tif",
@@ -36,7 +38,7 @@ typedef struct request {
 } request;
 
 typedef struct camera_names {
-    char image[32], kernels[32];
+    char image[32], kernels[32], flat[32], mask[32];
 } camera_names;
 
 static void parse_size(const char *text, synth_frame *frame)
@@ -99,6 +101,8 @@ static camera_names name_camera(int camera)
     camera_names names;
     snprintf(names.image, sizeof names.image, "view-%d.tif", camera);
     snprintf(names.kernels, sizeof names.kernels, "kernels-%d.tif", camera);
+    snprintf(names.flat, sizeof names.flat, "flat-%d.tif", camera);
+    snprintf(names.mask, sizeof names.mask, "mask-%d.png", camera);
     return names;
 }
 
@@ -137,25 +141,46 @@ static tp_status write_camera(const synth_scene *scene, int camera, synth_noise 
     return status;
 }
 
+/* The defects stay in the rig, which lists them itself. */
+static tp_status write_maps(const synth_scene *scene, int camera, const camera_names *names,
+                            tp_folder *folder, tp_rig_file *file, tp_error *error)
+{
+    tp_conditioning *maps = &file->rig.cameras[camera].conditioning;
+    tp_status status = synth_add_maps(scene, camera, maps, error);
+    if (status == TP_OK && maps->flat.pixels) {
+        file->flat_paths[camera] = names->flat;
+        status = tp_write_tiff(folder, names->flat, &(tp_tiff_page){.image = maps->flat}, 1, error);
+    }
+    if (status == TP_OK && maps->mask.pixels) {
+        file->mask_paths[camera] = names->mask;
+        status = tp_write_png(folder, names->mask, &maps->mask, error);
+    }
+    return status;
+}
+
 static tp_status write_cameras(const synth_scene *scene, synth_noise noise, tp_folder *folder,
                                tp_error *error)
 {
-    /* Descriptions have no scale of their own: any camera would see the same disparities. */
-    const tp_rig *frame = synth_rig(scene);
-    tp_rig_file rig = {.rig = *frame,
-                       .metric = {.focal_length_px = frame->width,
-                                  .baseline_m = 0.15,
-                                  .principal_point_px = {frame->width / 2.0, frame->height / 2.0}}};
+    const tp_motion *motion = synth_motion(scene);
+    tp_rig_file rig = {.rig = *synth_metric_rig(scene)};
     tp_scene_file images = {.image_count = rig.rig.camera_count, .rig_path = fixed_names[RIG]};
+    if (motion) {
+        images.has_motion = true;
+        images.motion = *motion;
+    }
     camera_names names[TP_MAX_CAMERAS];
     tp_status status = TP_OK;
     for (int i = 0; status == TP_OK && i < images.image_count; i++) {
         names[i] = name_camera(i);
         images.images[i].path = names[i].image;
         rig.kernel_paths[i] = synth_has_lens(scene) ? names[i].kernels : NULL;
-        status = write_camera(scene, i, noise, &names[i], folder, error);
+        status = write_maps(scene, i, &names[i], folder, &rig, error);
+        status = status ? status : write_camera(scene, i, noise, &names[i], folder, error);
     }
     status = status ? status : tp_write_rig(folder, fixed_names[RIG], &rig, error);
+    for (int i = 0; i < images.image_count; i++) {
+        synth_maps_free(&rig.rig.cameras[i].conditioning);
+    }
     return status ? status : tp_write_scene(folder, fixed_names[SCENE], &images, error);
 }
 
@@ -167,6 +192,20 @@ static tp_range range_of(const float *disparity_px, size_t count)
         range.max_px = fmaxf(range.max_px, disparity_px[i]);
     }
     return range;
+}
+
+/* Overwrites the disparities. */
+static tp_status write_depth(const tp_view *view, float *values, tp_folder *folder, tp_error *error)
+{
+    for (size_t i = 0; i < (size_t)view->width * view->height; i++) {
+        const double parallax_px = values[i] + view->disparity_offset_px;
+        values[i] = parallax_px > 0
+                        ? (float)(view->lens.focal_px[0] * view->baseline_m / parallax_px)
+                        : NAN;
+    }
+    const tp_tiff_page depth = {{values, view->width, view->height, 1, TP_PIXEL_F32, 0},
+                                .name = "depth"};
+    return tp_write_tiff(folder, fixed_names[DEPTH], &depth, 1, error);
 }
 
 static tp_status write_truth(const synth_scene *scene, tp_folder *folder, tp_range *range,
@@ -193,6 +232,7 @@ static tp_status write_truth(const synth_scene *scene, tp_folder *folder, tp_ran
     *range = range_of(truth.disparity_px, pixels);
     status = synth_render_ideal(scene, planes, error);
     status = status ? status : tp_write_tiff(folder, fixed_names[DISPARITY], &disparity, 1, error);
+    status = status ? status : write_depth(synth_view(scene), truth.disparity_px, folder, error);
     status = status ? status : tp_write_png(folder, fixed_names[SURFACE], &surface, error);
     status = status ? status : tp_write_png(folder, fixed_names[VISIBLE], &visible, error);
     status = status ? status : tp_write_tiff(folder, fixed_names[IDEAL], &ideal, 1, error);

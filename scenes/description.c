@@ -6,10 +6,7 @@
 #include "scenes/lens.h"
 #include "scenes/synth.h"
 
-enum { FORMAT_VERSION = 1, MAX_POSITION = 1000, FAR = SYNTH_MAX_COORDINATE };
-
-/* A surface that is squeezed more than this in a camera would alias there. */
-static const double min_foreshortening = 0.5;
+enum { FORMAT_VERSION = 1, FAR = SYNTH_MAX_COORDINATE };
 
 static const char *built_in_text(const char *name)
 {
@@ -26,23 +23,29 @@ bool synth_is_built_in(const char *source)
     return built_in_text(source) != NULL;
 }
 
-static void read_rig(tp_json *json, tp_rig *rig)
+/* Takes the members that the description lacks from the built-in one that it names. */
+static void inherit(tp_json *json)
 {
-    const cJSON *root = json->root;
-    rig->width =
-        tp_json_integer(json, tp_json_required(json, root, "width"), TP_MIN_SIDE, TP_MAX_SIDE);
-    rig->height =
-        tp_json_integer(json, tp_json_required(json, root, "height"), TP_MIN_SIDE, TP_MAX_SIDE);
-    rig->sensor = (tp_sensor)tp_json_choice(json, tp_json_optional(json, root, "sensor"),
-                                            "mono, RGB, RGGB, GRBG, GBRG, BGGR");
-    const cJSON *positions = tp_json_required(json, root, "positions");
-    rig->camera_count = tp_json_array(json, positions, 1, TP_MAX_CAMERAS);
-    for (int i = 0; i < rig->camera_count; i++) {
-        const synth_point position =
-            synth_read_point(json, cJSON_GetArrayItem(positions, i), -MAX_POSITION, MAX_POSITION);
-        rig->cameras[i] = (tp_camera){.u = (float)position.x, .v = (float)position.y};
+    const cJSON *name = NULL;
+    while (json->status == TP_OK && (name = tp_json_optional(json, json->root, "base"))) {
+        const char *text = built_in_text(tp_json_string(json, name));
+        if (!text) {
+            tp_json_fail(json, name, "found \"%.40s\", expected the name of a built-in scene",
+                         tp_json_string(json, name));
+            return;
+        }
+        tp_json base = tp_json_parse(json->path, text, json->error);
+        cJSON_DeleteItemFromObjectCaseSensitive(json->root, "base");
+        while (base.root && base.root->child) {
+            cJSON *member = cJSON_DetachItemViaPointer(base.root, base.root->child);
+            if (cJSON_GetObjectItemCaseSensitive(json->root, member->string)) {
+                cJSON_Delete(member);
+            } else {
+                cJSON_AddItemToArray(json->root, member); /* It keeps its key. */
+            }
+        }
+        json->status = tp_json_close(&base);
     }
-    tp_rig_set_reference(rig, rig->camera_count == 2 ? 0 : TP_REFERENCE_CENTRE, NULL);
 }
 
 static void read_sensor(tp_json *json, synth_sensor *sensor)
@@ -63,29 +66,19 @@ static void read_sensor(tp_json *json, synth_sensor *sensor)
     sensor->shot_noise = tp_json_number_or(json, root, "shot_noise", 0, most, 0);
 }
 
-/* One number serves all colours. An absent member leaves `numbers` as they are. */
-static void read_per_colour(tp_json *json, const cJSON *lens, const char *key, int colours,
-                            double min, double max, double numbers[3])
-{
-    const cJSON *value = tp_json_optional(json, lens, key);
-    if (cJSON_IsArray(value) && colours == 3) {
-        tp_json_numbers(json, value, 3, min, max, numbers);
-    } else if (value) {
-        numbers[0] = numbers[1] = numbers[2] = tp_json_number(json, value, min, max);
-    }
-}
-
 static void read_lens(tp_json *json, const cJSON *object, int colours, synth_lens_design *lens)
 {
     tp_json_check_keys(json, object,
                        "centre_blur, corner_blur, target_blur, lateral_colour, distortion, "
                        "kernel_pitch");
     const double max_blur = SYNTH_MAX_BLUR_PX, max_shift = SYNTH_MAX_SHIFT_PX;
-    read_per_colour(json, object, "centre_blur", colours, 0, max_blur, lens->centre_blur_px);
+    synth_read_per_colour(json, tp_json_optional(json, object, "centre_blur"), colours, 0, max_blur,
+                          lens->centre_blur_px);
     memcpy(lens->corner_blur_px, lens->centre_blur_px, sizeof lens->corner_blur_px);
-    read_per_colour(json, object, "corner_blur", colours, 0, max_blur, lens->corner_blur_px);
-    read_per_colour(json, object, "lateral_colour", colours, -max_shift, max_shift,
-                    lens->lateral_colour_px);
+    synth_read_per_colour(json, tp_json_optional(json, object, "corner_blur"), colours, 0, max_blur,
+                          lens->corner_blur_px);
+    synth_read_per_colour(json, tp_json_optional(json, object, "lateral_colour"), colours,
+                          -max_shift, max_shift, lens->lateral_colour_px);
     lens->target_blur_px =
         tp_json_number_or(json, object, "target_blur", 0, max_blur, lens->centre_blur_px[1]);
     lens->distortion_px = tp_json_number_or(json, object, "distortion", 0, max_shift, 0);
@@ -119,15 +112,6 @@ static synth_plane read_plane(tp_json *json, const cJSON *surfaces, const cJSON 
     const cJSON *slant = tp_json_optional(json, object, "slant");
     synth_plane plane = {.slant = synth_read_point(json, slant, -1, 1)};
     plane.at_origin = disparity - synth_dot(plane.slant, at);
-    for (int i = 0; i < description->rig.camera_count; i++) {
-        const double area =
-            synth_foreshortening(&plane, synth_camera_position(&description->rig, i));
-        if (area < min_foreshortening) {
-            tp_json_fail(json, slant,
-                         "camera %d would see the surface at %.2f of its size, expected %g or more",
-                         i, area, min_foreshortening);
-        }
-    }
     return plane;
 }
 
@@ -193,10 +177,14 @@ tp_status synth_read_description(const char *source, synth_description *descript
     const char *text = built_in_text(source);
     tp_json json = text ? tp_json_parse(source, text, error) : tp_json_open(source, error);
     tp_json_check_format(&json, "tileproc-synth", FORMAT_VERSION);
-    tp_json_check_keys(&json, json.root,
-                       "format, version, width, height, sensor, positions, pixels, black, white, "
-                       "read_noise, shot_noise, lens, seed, grain, drawings, surfaces");
-    read_rig(&json, &description->rig);
+    inherit(&json);
+    tp_json_check_keys(
+        &json, json.root,
+        "format, version, base, width, height, sensor, positions, pixels, black, white, "
+        "read_noise, shot_noise, lens, seed, grain, drawings, surfaces, "
+        "focal, baseline, cameras, every_camera, reference, motion, "
+        "white_balance, withhold");
+    synth_read_rig(&json, description);
     read_sensor(&json, &description->sensor);
     const cJSON *lens = tp_json_optional(&json, json.root, "lens");
     if (lens) {

@@ -24,6 +24,32 @@ typedef struct synth_lens_design {
     double kernel_pitch_px; /**< 0 where there is no lens. */
 } synth_lens_design;
 
+/** The pinhole camera at the rig's origin in whose pixels the scene is drawn. */
+typedef struct synth_canvas {
+    synth_point centre;
+    double focal_px, baseline_m;
+} synth_canvas;
+
+/** Of one camera: those that tp_conditioning holds as pictures and lists. */
+typedef struct synth_flaws {
+    double vignetting; /**< The share of the light that the corners lose. */
+    int defect_count;
+    synth_box mask; /**< All zeros for none. In shares of the frame, then scaled to whole pixels. */
+} synth_flaws;
+
+/** What a description may keep out of the rig. */
+typedef enum synth_fact {
+    SYNTH_BLACK_LEVEL,
+    SYNTH_SATURATION,
+    SYNTH_WHITE_BALANCE,
+    SYNTH_GAIN,
+    SYNTH_VIGNETTING,
+    SYNTH_DEFECTS,
+    SYNTH_MASK,
+    SYNTH_MOTION,
+    SYNTH_FACT_COUNT
+} synth_fact;
+
 typedef struct synth_sensor {
     tp_pixel_type type;
     double black, white; /**< In counts. */
@@ -32,7 +58,16 @@ typedef struct synth_sensor {
 } synth_sensor;
 
 typedef struct synth_description {
+    /** The whole truth, with both (u, v) and a lens and a pose. Its frame is the canvas's. Until
+     *  synth_scale_rig(), a principal point counts from its frame's centre, and `line_time_s` is
+     *  that of the whole frame. */
     tp_rig rig;
+    synth_canvas canvas;
+    bool is_rectified; /**< The description says nothing of lens models, poses or motion. */
+    bool has_flaws;    /**< It says something that conditioning undoes. */
+    synth_flaws flaws[TP_MAX_CAMERAS];
+    tp_motion motion;
+    bool withholds[SYNTH_FACT_COUNT];
     synth_sensor sensor;
     synth_lens_design lens;
     uint64_t seed;
@@ -53,9 +88,11 @@ tp_status synth_read_description(const char *source, synth_description *descript
 
 void synth_description_free(synth_description *description);
 
-static inline synth_point synth_camera_position(const tp_rig *rig, int camera)
-{
-    return (synth_point){rig->cameras[camera].u, rig->cameras[camera].v};
-}
+/** The cameras, and all that is said of their geometry and their flaws. */
+void synth_read_rig(tp_json *json, synth_description *description);
+
+/** One number serves all colours. An absent `value` leaves `numbers` as they are. */
+void synth_read_per_colour(tp_json *json, const cJSON *value, int colours, double min, double max,
+                           double numbers[3]);
 
 #endif

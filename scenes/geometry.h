@@ -1,4 +1,4 @@
-/* Points, boxes and planes of disparity. */
+/* Points, boxes, rays and planes of disparity, on the canvas that a scene is drawn on. */
 #ifndef SCENES_GEOMETRY_H
 #define SCENES_GEOMETRY_H
 
@@ -19,6 +19,18 @@ typedef struct synth_plane {
     synth_point slant;
 } synth_plane;
 
+/** The line that a rectified camera at `position` sees at its pixel `point`. At disparity d it
+ *  passes the canvas's point `point` + d `position`. Every line that points forward is one. */
+typedef struct synth_ray {
+    synth_point point, position;
+} synth_ray;
+
+/** Bounds on some rays. */
+typedef struct synth_bundle {
+    synth_box points, positions;
+} synth_bundle;
+
+#define SYNTH_NO_RAYS ((synth_bundle){SYNTH_NOWHERE, SYNTH_NOWHERE})
 #define SYNTH_NOWHERE ((synth_box){{INFINITY, INFINITY}, {-INFINITY, -INFINITY}})
 #define SYNTH_EVERYWHERE ((synth_box){{-INFINITY, -INFINITY}, {INFINITY, INFINITY}})
 
@@ -89,7 +101,7 @@ static inline double synth_disparity(const synth_plane *plane, synth_point point
     return plane->at_origin + synth_dot(plane->slant, point);
 }
 
-/** The area of a patch of the plane in the camera at `position`, over that in the reference. */
+/** The area of a patch of the plane in the camera at `position`, over that on the canvas. */
 static inline double synth_foreshortening(const synth_plane *plane, synth_point position)
 {
     return 1 - synth_dot(plane->slant, position);
@@ -102,17 +114,51 @@ static inline synth_plane synth_plane_from(const synth_plane *plane, synth_point
     return (synth_plane){gain * plane->at_origin, {gain * plane->slant.x, gain * plane->slant.y}};
 }
 
-/** The bounds of `box` once each point has moved by `per_disparity` times its disparity. */
-static inline synth_box synth_shift_box(synth_box box, const synth_plane *plane,
-                                        synth_point per_disparity)
+static inline synth_bundle synth_gather(synth_bundle bundle, synth_ray ray)
 {
-    synth_box shifted = SYNTH_NOWHERE;
-    for (int i = 0; i < 4; i++) {
-        const synth_point corner = synth_corner(box, i);
-        shifted = synth_include(shifted,
-                                synth_step(corner, per_disparity, synth_disparity(plane, corner)));
+    return (synth_bundle){synth_include(bundle.points, ray.point),
+                          synth_include(bundle.positions, ray.position)};
+}
+
+/** Whether the rays share one position, as those of a camera at rest in the canvas's plane do. */
+static inline bool synth_is_central(const synth_bundle *bundle)
+{
+    const synth_box *box = &bundle->positions;
+    return box->min.x == box->max.x && box->min.y == box->max.y;
+}
+
+/** A bundle's hits on a plane, and a plane's lead over another, are extreme at its corner rays. */
+static inline int synth_corner_count(const synth_bundle *bundle)
+{
+    return synth_is_central(bundle) ? 4 : 16;
+}
+
+static inline synth_ray synth_corner_ray(const synth_bundle *bundle, int corner)
+{
+    return (synth_ray){synth_corner(bundle->points, corner % 4),
+                       synth_corner(bundle->positions, corner / 4)};
+}
+
+/** The disparity at which a ray meets a plane. */
+static inline double synth_meet(const synth_plane *plane, synth_ray ray)
+{
+    const synth_plane seen = synth_plane_from(plane, ray.position);
+    return synth_disparity(&seen, ray.point);
+}
+
+/** The part of the canvas in which the rays meet a plane. */
+static inline synth_box synth_footprint(const synth_bundle *bundle, const synth_plane *plane)
+{
+    synth_box box = SYNTH_NOWHERE;
+    for (int i = 0; i < synth_corner_count(bundle) / 4; i++) {
+        const synth_point position = synth_corner(bundle->positions, i);
+        const synth_plane seen = synth_plane_from(plane, position);
+        for (int j = 0; j < 4; j++) {
+            const synth_point point = synth_corner(bundle->points, j);
+            box = synth_include(box, synth_step(point, position, synth_disparity(&seen, point)));
+        }
     }
-    return shifted;
+    return box;
 }
 
 #endif

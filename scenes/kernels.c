@@ -111,11 +111,11 @@ tp_status synth_design_kernels(const synth_scene *scene, int camera, tp_kernel_t
                                tp_error *error)
 {
     const synth_description *description = &scene->description;
-    const tp_rig *rig = &description->rig;
+    const tp_camera *frame = &description->rig.cameras[camera];
     const float pitch = (float)description->lens.kernel_pitch_px;
-    const int columns = (int)ceilf(rig->width / pitch) + 2,
-              rows = (int)ceilf(rig->height / pitch) + 2;
-    const int colours = tp_sensor_colours(rig->sensor);
+    const int columns = (int)ceilf(frame->width / pitch) + 2,
+              rows = (int)ceilf(frame->height / pitch) + 2;
+    const int colours = tp_sensor_colours(description->rig.sensor);
     const size_t count = (size_t)rows * columns * colours;
     float *taps = malloc(count * SIDE * SIDE * sizeof *taps);
     tp_kernel_offset *offsets = malloc(count * sizeof *offsets);
@@ -140,8 +140,8 @@ tp_status synth_design_kernels(const synth_scene *scene, int camera, tp_kernel_t
                  * polynomials mean nothing far beyond it. */
                 const synth_point node = {(column - 0.5) * pitch, (row - 0.5) * pitch};
                 const synth_point near = {
-                    synth_clamp(node.x, -TP_TILE_STEP, rig->width + TP_TILE_STEP),
-                    synth_clamp(node.y, -TP_TILE_STEP, rig->height + TP_TILE_STEP)};
+                    synth_clamp(node.x, -TP_TILE_STEP, frame->width + TP_TILE_STEP),
+                    synth_clamp(node.y, -TP_TILE_STEP, frame->height + TP_TILE_STEP)};
                 const size_t index = ((size_t)row * columns + column) * colours + colour;
                 design_kernel(&table, &lens, near, taps + index * SIDE * SIDE);
                 tp_kernel_offset offset = design_offset(&lens, near);

@@ -6,20 +6,26 @@ static const double crease_width_px = 3.5;
 /* Planes closer than this are one plane, on which the later surface lies on top. */
 static const double same_disparity_px = 1e-6;
 
-static bool is_in_front(const synth_layer *layer, const synth_layer *other, synth_point point)
+static inline double lead_of(const synth_layers *layers, const synth_layer *layer,
+                             const synth_layer *other, const synth_ray *ray)
 {
-    const double lead =
-        synth_disparity(&layer->plane, point) - synth_disparity(&other->plane, point);
+    return synth_layer_disparity(layers, layer, ray) - synth_layer_disparity(layers, other, ray);
+}
+
+static bool is_in_front(const synth_layer *layer, const synth_layer *other, double lead)
+{
     return lead > (layer->sheet > other->sheet ? -same_disparity_px : same_disparity_px);
 }
 
-static bool is_hidden(const synth_layers *layers, const synth_layer *layer, synth_box box)
+static bool is_hidden(const synth_layers *layers, const synth_layer *layer,
+                      const synth_bundle *rays)
 {
     for (const synth_layer *other = layers->layers; other < layers->layers + layers->count;
          other++) {
         bool hides = other->opaque && other != layer;
-        for (int corner = 0; hides && corner < 4; corner++) {
-            hides = is_in_front(other, layer, synth_corner(box, corner));
+        for (int corner = 0; hides && corner < synth_corner_count(rays); corner++) {
+            const synth_ray ray = synth_corner_ray(rays, corner);
+            hides = is_in_front(other, layer, lead_of(layers, other, layer, &ray));
         }
         if (hides) {
             return true;
@@ -28,24 +34,24 @@ static bool is_hidden(const synth_layers *layers, const synth_layer *layer, synt
     return false;
 }
 
-void synth_find_layers(const synth_scene *scene, synth_point position, synth_box box,
-                       synth_layers *layers)
+void synth_find_layers(const synth_scene *scene, const synth_bundle *rays, synth_layers *layers)
 {
-    layers->position = position;
+    layers->is_central = synth_is_central(rays);
     layers->count = 0;
     for (int i = 0; i < scene->description.surface_count; i++) {
         const synth_sheet *sheet = &scene->sheets[i];
-        const synth_plane plane = synth_plane_from(&sheet->plane, position);
-        const int summary = synth_sheet_summary(sheet, synth_shift_box(box, &plane, position));
+        const int summary = synth_sheet_summary(sheet, synth_footprint(rays, &sheet->plane));
         if (summary & SYNTH_HAS_PAINT) {
             layers->layers[layers->count++] =
-                (synth_layer){sheet, plane, .opaque = !(summary & SYNTH_HAS_GAPS)};
+                (synth_layer){sheet, synth_plane_from(&sheet->plane, rays->positions.min),
+                              .opaque = !(summary & SYNTH_HAS_GAPS)};
         }
     }
     const int found = layers->count;
+    const synth_bundle widened = {synth_widen(rays->points, crease_width_px / 2), rays->positions};
     bool hidden[SYNTH_MAX_SURFACES];
     for (int i = 0; i < found; i++) {
-        hidden[i] = is_hidden(layers, &layers->layers[i], synth_widen(box, crease_width_px / 2));
+        hidden[i] = is_hidden(layers, &layers->layers[i], &widened);
     }
     layers->count = 0;
     for (int i = 0; i < found; i++) {
@@ -55,70 +61,71 @@ void synth_find_layers(const synth_scene *scene, synth_point position, synth_box
     }
 }
 
-static float alpha_at(const synth_layers *layers, const synth_layer *layer, synth_point point)
+static float alpha_at(const synth_layers *layers, const synth_layer *layer, const synth_ray *ray)
 {
-    return layer->opaque ? 1 : synth_sample(layer->sheet, 0, synth_hit(layers, layer, point));
+    return layer->opaque ? 1 : synth_sample(layer->sheet, 0, synth_hit(layers, layer, ray));
 }
 
 /* 1 where `layer` is in front of `other`, 0 where it is behind, and between them at a crease. */
-static float share_in_front(const synth_layer *layer, const synth_layer *other, synth_point point)
+static float share_in_front(const synth_layers *layers, const synth_layer *layer,
+                            const synth_layer *other, const synth_ray *ray)
 {
-    const double lead =
-        synth_disparity(&layer->plane, point) - synth_disparity(&other->plane, point);
-    const synth_point gradient = synth_step(layer->plane.slant, other->plane.slant, -1);
+    const double lead = lead_of(layers, layer, other, ray);
+    const synth_point gradient = synth_step(synth_layer_plane(layers, layer, ray).slant,
+                                            synth_layer_plane(layers, other, ray).slant, -1);
     const double width_squared = crease_width_px * crease_width_px * synth_dot(gradient, gradient);
     if (4 * lead * lead >= width_squared) {
-        return is_in_front(layer, other, point);
+        return is_in_front(layer, other, lead);
     }
     return (float)synth_smooth_step(lead / sqrt(width_squared));
 }
 
-static float blend_layers(const synth_layers *layers, int colour, synth_point point)
+static float blend_layers(const synth_layers *layers, int colour, const synth_ray *ray)
 {
     const synth_layer *hits[SYNTH_MAX_SURFACES];
     float alphas[SYNTH_MAX_SURFACES];
     int count = 0;
     for (int i = 0; i < layers->count; i++) {
         hits[count] = &layers->layers[i];
-        alphas[count] = alpha_at(layers, hits[count], point);
+        alphas[count] = alpha_at(layers, hits[count], ray);
         count += alphas[count] > 0;
     }
     float light = 0;
     for (int i = 0; i < count; i++) {
         float uncovered = 1;
         for (int j = 0; j < count; j++) {
-            uncovered *= j == i ? 1 : 1 - alphas[j] * share_in_front(hits[j], hits[i], point);
+            uncovered *= j == i ? 1 : 1 - alphas[j] * share_in_front(layers, hits[j], hits[i], ray);
         }
         if (uncovered > 1e-6f) {
             light += uncovered *
-                     synth_sample(hits[i]->sheet, 1 + colour, synth_hit(layers, hits[i], point));
+                     synth_sample(hits[i]->sheet, 1 + colour, synth_hit(layers, hits[i], ray));
         }
     }
     return light;
 }
 
-void synth_shade(const synth_layers *layers, int colour, const synth_point *points, int count,
+void synth_shade(const synth_layers *layers, int colour, const synth_ray *rays, int count,
                  float *light)
 {
     if (layers->count == 1) {
         const synth_layer *only = layers->layers;
         for (int i = 0; i < count; i++) {
-            light[i] = synth_sample(only->sheet, 1 + colour, synth_hit(layers, only, points[i]));
+            light[i] = synth_sample(only->sheet, 1 + colour, synth_hit(layers, only, &rays[i]));
         }
         return;
     }
     for (int i = 0; i < count; i++) {
-        light[i] = blend_layers(layers, colour, points[i]);
+        light[i] = blend_layers(layers, colour, &rays[i]);
     }
 }
 
-const synth_layer *synth_nearest_layer(const synth_layers *layers, synth_point point)
+const synth_layer *synth_nearest_layer(const synth_layers *layers, const synth_ray *ray)
 {
     const synth_layer *nearest = NULL;
     for (const synth_layer *layer = layers->layers; layer < layers->layers + layers->count;
          layer++) {
-        if ((!nearest || is_in_front(layer, nearest, point)) &&
-            alpha_at(layers, layer, point) >= 0.5f) {
+        if ((!nearest || is_in_front(layer, nearest, lead_of(layers, layer, nearest, ray))) &&
+            alpha_at(layers, layer, ray) >= 0.5f) {
             nearest = layer;
         }
     }

@@ -9,31 +9,45 @@ enum { SYNTH_BLOCK = 32 };
 
 typedef struct synth_layer {
     const synth_sheet *sheet;
-    synth_plane plane; /**< Over the camera's pixels. */
-    bool opaque;       /**< Throughout the box. */
+    synth_plane plane; /**< Over the rays' points, if they are central. */
+    bool opaque;       /**< For all the rays. */
 } synth_layer;
 
 typedef struct synth_layers {
-    synth_point position; /**< Of the camera. */
+    bool is_central;
     int count;
     synth_layer layers[SYNTH_MAX_SURFACES]; /**< In the description's order. */
 } synth_layers;
 
-void synth_find_layers(const synth_scene *scene, synth_point position, synth_box box,
-                       synth_layers *layers);
+void synth_find_layers(const synth_scene *scene, const synth_bundle *rays, synth_layers *layers);
 
-/** Where the camera's `point` meets a layer, in the reference view. */
-static inline synth_point synth_hit(const synth_layers *layers, const synth_layer *layer,
-                                    synth_point point)
+/** The layer's plane over the points of the rays that share this one's position. */
+static inline synth_plane synth_layer_plane(const synth_layers *layers, const synth_layer *layer,
+                                            const synth_ray *ray)
 {
-    return synth_step(point, layers->position, synth_disparity(&layer->plane, point));
+    return layers->is_central ? layer->plane
+                              : synth_plane_from(&layer->sheet->plane, ray->position);
 }
 
-/** The light of one colour at `count` points of the box, with smooth edges: 1 is white. */
-void synth_shade(const synth_layers *layers, int colour, const synth_point *points, int count,
+static inline double synth_layer_disparity(const synth_layers *layers, const synth_layer *layer,
+                                           const synth_ray *ray)
+{
+    const synth_plane plane = synth_layer_plane(layers, layer, ray);
+    return synth_disparity(&plane, ray->point);
+}
+
+/** Where a ray meets a layer, on the canvas. */
+static inline synth_point synth_hit(const synth_layers *layers, const synth_layer *layer,
+                                    const synth_ray *ray)
+{
+    return synth_step(ray->point, ray->position, synth_layer_disparity(layers, layer, ray));
+}
+
+/** The light of one colour along `count` of the rays, with smooth edges: 1 is white. */
+void synth_shade(const synth_layers *layers, int colour, const synth_ray *rays, int count,
                  float *light);
 
-/** The nearest layer that covers at least half of a point, or NULL. */
-const synth_layer *synth_nearest_layer(const synth_layers *layers, synth_point point);
+/** The nearest layer that is at least half opaque where the ray meets it, or NULL. */
+const synth_layer *synth_nearest_layer(const synth_layers *layers, const synth_ray *ray);
 
 #endif

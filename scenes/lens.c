@@ -11,7 +11,8 @@ synth_lens synth_camera_lens(const synth_description *description, int camera, i
 {
     const synth_lens_design *design = &description->lens;
     const uint64_t seed = synth_hash(~description->seed, camera);
-    const synth_point centre = {description->rig.width / 2.0, description->rig.height / 2.0};
+    const tp_camera *frame = &description->rig.cameras[camera];
+    const synth_point centre = {frame->width / 2.0, frame->height / 2.0};
     const double radius = hypot(centre.x, centre.y);
     const synth_point off_centre = {synth_uniform(seed, AXIS_X), synth_uniform(seed, AXIS_Y)};
     const double blur = 1 + blur_spread * synth_uniform(seed, BLUR + colour);
@@ -22,6 +23,7 @@ synth_lens synth_camera_lens(const synth_description *description, int camera, i
         .per_radius = 1 / radius,
         .centre_variance = (float)centre_variance,
         .variance_growth = (float)(corner_variance - centre_variance),
+        .displaces = design->lateral_colour_px[colour] != 0 || design->distortion_px != 0,
         .lateral_colour_px = design->lateral_colour_px[colour] *
                              (1 + colour_spread * synth_uniform(seed, COLOUR + colour)),
     };

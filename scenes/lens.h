@@ -17,6 +17,7 @@ typedef struct synth_lens {
     synth_point axis;  /**< On the sensor. */
     double per_radius; /**< 1 over the distance from the frame's centre to its corner. */
     float centre_variance, variance_growth;
+    bool displaces;
     double lateral_colour_px;
     synth_point distortion_px[SYNTH_DISTORTION_TERMS]; /**< Times 1, x, y, xx, xy, yy. */
 } synth_lens;
@@ -27,6 +28,9 @@ synth_lens synth_camera_lens(const synth_description *description, int camera, i
 /** The point of a perfect camera's image that the lens brings to a point of the sensor. */
 static inline synth_point synth_undisplace(const synth_lens *lens, synth_point sensor)
 {
+    if (!lens->displaces) {
+        return sensor;
+    }
     const double x = (sensor.x - lens->axis.x) * lens->per_radius;
     const double y = (sensor.y - lens->axis.y) * lens->per_radius;
     const double outwards = lens->lateral_colour_px * (0.8 + 0.2 * (x * x + y * y));

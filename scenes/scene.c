@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
-#include "scenes/lens.h"
 #include "scenes/random.h"
 
 /* Limits on the sheets' size and on the work of painting them, in frames. */
 enum { MAX_SHEET_FRAMES = 64, MAX_PAINT_FRAMES = 1000, SMALLEST_FRAME_PX = 512 * 512 };
+
+/* A surface that is squeezed more than this in a camera would alias there. */
+static const double min_foreshortening = 0.5;
 
 static tp_status fit_frame(synth_description *description, const synth_frame *frame,
                            tp_error *error)
@@ -28,6 +30,7 @@ static tp_status fit_frame(synth_description *description, const synth_frame *fr
     }
     rig->width = (int)width;
     rig->height = (int)height;
+    synth_scale_rig(description, scale);
     for (int i = 0; i < description->surface_count; i++) {
         synth_plane *plane = &description->surfaces[i].plane;
         synth_placement *placement = &description->surfaces[i].placement;
@@ -47,27 +50,46 @@ static tp_status check_lens(const synth_description *description, tp_error *erro
     for (int c = 0; c < 3; c++) {
         shift = synth_max(shift, fabs(lens->lateral_colour_px[c]));
     }
-    const tp_rig *rig = &description->rig;
-    const double most = hypot(rig->width, rig->height) / 32;
-    if (shift > most) {
-        return tp_fail(error, TP_ERR_ARGUMENT,
-                       "the lens displaces by %g px, expected at most %.2f in a frame of %dx%d",
-                       shift, most, rig->width, rig->height);
+    for (int i = 0; i < description->rig.camera_count; i++) {
+        const tp_camera *camera = &description->rig.cameras[i];
+        const double most = hypot(camera->width, camera->height) / 32;
+        if (shift > most) {
+            return tp_fail(error, TP_ERR_ARGUMENT,
+                           "the lens displaces by %g px, expected at most %.2f in a frame of %dx%d",
+                           shift, most, camera->width, camera->height);
+        }
     }
     return TP_OK;
 }
 
-/* The part of the reference view in which any camera, or the truth, samples a plane. */
-static synth_box seen_part(const synth_description *description, const synth_plane *plane)
+static tp_status check_plane(const synth_scene *scene, int surface, int camera, tp_error *error)
 {
-    const tp_rig *rig = &description->rig;
-    const double margin = 4 * SYNTH_BLUR_RADIUS + 8 * SYNTH_MAX_SHIFT_PX;
-    const synth_box frame = synth_widen((synth_box){{0, 0}, {rig->width, rig->height}}, margin);
-    synth_box seen = frame;
-    for (int i = 0; i < rig->camera_count; i++) {
-        const synth_point position = synth_camera_position(rig, i);
-        const synth_plane in_camera = synth_plane_from(plane, position);
-        const synth_box box = synth_shift_box(frame, &in_camera, position);
+    const synth_plane *plane = &scene->description.surfaces[surface].plane;
+    const synth_eye *eye = &scene->cameras[camera];
+    for (int i = 0; i < synth_corner_count(&eye->rays); i++) {
+        const synth_ray ray = synth_corner_ray(&eye->rays, i);
+        const double area = synth_foreshortening(plane, ray.position);
+        if (area < min_foreshortening) {
+            return tp_fail(error, TP_ERR_FORMAT,
+                           "surfaces[%d].slant: camera %d would see the surface at %.2f of its "
+                           "size, expected %g or more",
+                           surface, camera, area, min_foreshortening);
+        }
+        if (synth_meet(plane, ray) * eye->max_forward >= scene->description.canvas.focal_px) {
+            return tp_fail(error, TP_ERR_FORMAT,
+                           "surfaces[%d]: its plane passes behind camera %d, expected it in front",
+                           surface, camera);
+        }
+    }
+    return TP_OK;
+}
+
+/* The part of the canvas in which any camera, or the truth, samples a plane. */
+static synth_box seen_part(const synth_scene *scene, const synth_plane *plane)
+{
+    synth_box seen = synth_footprint(&scene->reference.rays, plane);
+    for (int i = 0; i < scene->rig.camera_count; i++) {
+        const synth_box box = synth_footprint(&scene->cameras[i].rays, plane);
         seen = synth_include(synth_include(seen, box.min), box.max);
     }
     return seen;
@@ -82,10 +104,14 @@ static tp_status plan_sheets(synth_scene *scene, tp_error *error)
     for (int i = 0; i < description->surface_count; i++) {
         const synth_surface *surface = &description->surfaces[i];
         synth_sheet *sheet = &scene->sheets[i];
+        for (int camera = 0; camera < description->rig.camera_count; camera++) {
+            if (check_plane(scene, i, camera, error) != TP_OK) {
+                return TP_ERR_FORMAT;
+            }
+        }
         sheet->colours = tp_sensor_colours(description->rig.sensor);
-        paint_frames +=
-            per_texel * synth_plan_sheet(surface, seen_part(description, &surface->plane),
-                                         synth_hash(description->seed, i), sheet);
+        paint_frames += per_texel * synth_plan_sheet(surface, seen_part(scene, &surface->plane),
+                                                     synth_hash(description->seed, i), sheet);
         sheet_frames += per_texel * sheet->columns * sheet->rows;
         if (sheet_frames > MAX_SHEET_FRAMES) {
             return tp_fail(
@@ -108,6 +134,7 @@ static tp_status prepare(synth_scene *scene, const synth_frame *frame, tp_error 
     synth_description *description = &scene->description;
     tp_status status = fit_frame(description, frame, error);
     status = status ? status : check_lens(description, error);
+    status = status ? status : synth_set_up_rig(scene, error);
     status = status ? status : plan_sheets(scene, error);
     for (int i = 0; status == TP_OK && i < description->surface_count; i++) {
         if (!synth_paint_sheet(&description->surfaces[i], synth_hash(description->seed, i),
@@ -148,11 +175,6 @@ void synth_close(synth_scene *scene)
     }
     synth_description_free(&scene->description);
     free(scene);
-}
-
-const tp_rig *synth_rig(const synth_scene *scene)
-{
-    return &scene->description.rig;
 }
 
 bool synth_has_lens(const synth_scene *scene)

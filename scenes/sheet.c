@@ -22,7 +22,7 @@ static int cells_along(int texels)
     return (texels + CELL - 1) / CELL;
 }
 
-/* The texels within `margin` texels of a box of the reference view. */
+/* The texels within `margin` texels of a box of the canvas. */
 static texel_range texels_near(const synth_sheet *sheet, synth_box box, int margin)
 {
     box = synth_widen(box, margin * SYNTH_TEXEL_PX);
@@ -36,7 +36,7 @@ static texel_range texels_near(const synth_sheet *sheet, synth_box box, int marg
     };
 }
 
-/* One copy of a stroke, in the reference view. */
+/* One copy of a stroke, on the canvas. */
 typedef struct mark {
     synth_placement placement;
     synth_box bounds;

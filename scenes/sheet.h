@@ -1,4 +1,4 @@
-/* A painted surface. Its texels are the coefficients of a cubic B-spline over the reference view,
+/* A painted surface. Its texels are the coefficients of a cubic B-spline over the canvas,
  * and that spline is the surface's texture by definition: every camera samples the one continuous
  * function, so no interpolation error can bias a disparity. */
 #ifndef SCENES_SHEET_H
@@ -16,7 +16,7 @@ enum { SYNTH_HAS_PAINT = 1, SYNTH_HAS_GAPS = 2 };
 
 typedef struct synth_sheet {
     synth_plane plane;  /**< In the frame's pixels. */
-    synth_point origin; /**< Of the first texel, in the reference view. */
+    synth_point origin; /**< Of the first texel, on the canvas. */
     int columns, rows;  /**< 0 if no camera sees the surface. */
     int colours;
     float *texels;  /**< [alpha, then colours times alpha][rows][columns] */
@@ -33,7 +33,7 @@ bool synth_paint_sheet(const synth_surface *surface, uint64_t seed, synth_sheet 
 
 void synth_sheet_free(synth_sheet *sheet);
 
-/** The summary of a box of the reference view. It errs towards both flags. */
+/** The summary of a box of the canvas. It errs towards both flags. */
 int synth_sheet_summary(const synth_sheet *sheet, synth_box box);
 
 static inline float *synth_sheet_plane(const synth_sheet *sheet, int plane)

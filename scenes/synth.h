@@ -33,7 +33,7 @@ typedef struct synth_noise {
 typedef struct synth_truth {
     float *disparity_px; /**< NaN where there is no surface. */
     uint16_t *surface;   /**< Its place in the description, from 1; 0 where there is none. */
-    uint8_t *visible;    /**< 255 where every camera sees the point, else 0. */
+    uint8_t *visible;    /**< 255 where every camera sees the point unmasked, else 0. */
 } synth_truth;
 
 bool synth_is_built_in(const char *source);
@@ -48,8 +48,27 @@ tp_status synth_open(const char *source, const synth_frame *frame, synth_scene *
 /** Accepts NULL. */
 void synth_close(synth_scene *scene);
 
-/** Without kernels. The reference view is camera 0 of a pair, else the mean position. */
+/** What the description tells of the rig, without kernels or maps. The cameras are rectified unless
+ *  it gives them more than a position, and have no conditioning unless it gives them a flaw. */
 const tp_rig *synth_rig(const synth_scene *scene);
+
+/** The same, but always with lenses, poses, gains and a white balance, unless they are withheld. */
+const tp_rig *synth_metric_rig(const synth_scene *scene);
+
+/** The view of the truth, for the metric rig. */
+const tp_view *synth_view(const synth_scene *scene);
+
+/** NULL if the rig is at rest, or its motion is withheld. */
+const tp_motion *synth_motion(const synth_scene *scene);
+
+/** Adds the maps that the description tells for one camera: its flat field, mask and defects.
+ *  @param conditioning  Needs synth_maps_free(), even after a failure.
+ *  @return TP_OK or TP_ERR_MEMORY. */
+tp_status synth_add_maps(const synth_scene *scene, int camera, tp_conditioning *conditioning,
+                         tp_error *error);
+
+/** Frees the maps and takes them out. Accepts a struct that has none. */
+void synth_maps_free(tp_conditioning *conditioning);
 
 /** Whether the cameras have aberrations, and so kernels. */
 bool synth_has_lens(const synth_scene *scene);
@@ -60,8 +79,8 @@ bool synth_has_lens(const synth_scene *scene);
 tp_status synth_render_camera(const synth_scene *scene, int camera, synth_noise noise,
                               tp_picture *picture, tp_error *error);
 
-/** The reference view as a perfect correction would give it: no noise, no mosaic, no displacement,
- *  and the blur that the kernels aim for.
+/** The reference view as a perfect correction would give it: no noise, mosaic, displacement or
+ *  flaw, and the blur that the kernels aim for.
  *  @param planes  Receives [colour][height][width], in counts.
  *  @return TP_OK or TP_ERR_MEMORY. */
 tp_status synth_render_ideal(const synth_scene *scene, float *planes, tp_error *error);

@@ -1,109 +1,174 @@
 /* Which surface each point of the reference view shows, and who else sees it. */
+#include "scenes/flaws.h"
 #include "scenes/layers.h"
 
-static const synth_point reference = {0, 0};
+enum { CELLS = SYNTH_BLOCK * SYNTH_BLOCK };
 
-/* Pixels or tiles, from the first up to the end. */
+/* Pixels or tiles, and what the centre of each shows. */
 typedef struct block {
-    int left, top, right, bottom;
+    int left, top, width, height;
+    synth_layers layers;
+    struct cell {
+        const synth_layer *layer; /* NULL where there is no surface. */
+        synth_spot spot;
+    } cells[SYNTH_BLOCK][SYNTH_BLOCK];
 } block;
 
-static block block_at(int left, int top, int side, int width, int height)
+/* `end` is the count of cells in the frame. */
+static void look_at_block(const synth_scene *scene, int left, int top, tp_pixel end, int cell_px,
+                          block *seen)
 {
-    return (block){left, top, left + side < width ? left + side : width,
-                   top + side < height ? top + side : height};
-}
-
-static synth_box block_bounds(block cells, int cell_px)
-{
-    return (synth_box){{cells.left * cell_px, cells.top * cell_px},
-                       {cells.right * cell_px, cells.bottom * cell_px}};
-}
-
-static float disparity_of(const synth_layer *layer, synth_point point)
-{
-    return layer ? (float)synth_disparity(&layer->plane, point) : NAN;
-}
-
-/* Clears `visible` where the block shows `layer` and the camera does not see that point of it. */
-static void hide_from_camera(const synth_scene *scene, int camera, block pixels,
-                             const synth_layer *layer,
-                             const synth_layer *shown[SYNTH_BLOCK][SYNTH_BLOCK], uint8_t *visible)
-{
-    const tp_rig *rig = &scene->description.rig;
-    const synth_point position = synth_camera_position(rig, camera);
-    const synth_point back = {-position.x, -position.y};
-    synth_layers layers;
-    synth_find_layers(scene, position,
-                      synth_shift_box(block_bounds(pixels, 1), &layer->plane, back), &layers);
-    for (int y = pixels.top; y < pixels.bottom; y++) {
-        for (int x = pixels.left; x < pixels.right; x++) {
-            if (shown[y - pixels.top][x - pixels.left] != layer) {
-                continue;
-            }
-            const synth_point point = {x + 0.5, y + 0.5};
-            const synth_point seen = synth_step(point, back, synth_disparity(&layer->plane, point));
-            const bool in_frame =
-                seen.x >= 0 && seen.y >= 0 && seen.x < rig->width && seen.y < rig->height;
-            const synth_layer *nearest = in_frame ? synth_nearest_layer(&layers, seen) : NULL;
-            if (!nearest || nearest->sheet != layer->sheet) {
-                visible[(size_t)y * rig->width + x] = 0;
-            }
+    const int side = SYNTH_BLOCK / cell_px;
+    seen->left = left;
+    seen->top = top;
+    seen->width = left + side < end.x ? side : end.x - left;
+    seen->height = top + side < end.y ? side : end.y - top;
+    const synth_inverse near =
+        synth_eye_near(&scene->reference, (synth_point){(left + seen->width / 2.0) * cell_px,
+                                                        (top + seen->height / 2.0) * cell_px});
+    synth_ray rays[SYNTH_BLOCK][SYNTH_BLOCK];
+    synth_bundle bundle = SYNTH_NO_RAYS;
+    for (int y = 0; y < seen->height; y++) {
+        const double y_px = (top + y + 0.5) * cell_px;
+        for (int x = 0; x < seen->width; x++) {
+            rays[y][x].point = (synth_point){(left + x + 0.5) * cell_px, y_px};
+        }
+        synth_trace(&scene->reference, &near, y_px, rays[y], seen->width);
+        for (int x = 0; x < seen->width; x++) {
+            bundle = synth_gather(bundle, rays[y][x]);
+        }
+    }
+    synth_find_layers(scene, &bundle, &seen->layers);
+    for (int y = 0; y < seen->height; y++) {
+        for (int x = 0; x < seen->width; x++) {
+            const synth_ray *ray = &rays[y][x];
+            const synth_layer *layer = synth_nearest_layer(&seen->layers, ray);
+            const double disparity = layer ? synth_layer_disparity(&seen->layers, layer, ray) : NAN;
+            seen->cells[y][x] =
+                (struct cell){layer, {synth_step(ray->point, ray->position, disparity), disparity}};
         }
     }
 }
 
-static void render_block(const synth_scene *scene, block pixels, const synth_truth *truth)
+static float view_disparity(const synth_scene *scene, const struct cell *cell, double y_px)
 {
-    const tp_rig *rig = &scene->description.rig;
+    if (scene->reference.is_rectified) {
+        return (float)cell->spot.disparity;
+    }
+    const tp_view *view = &scene->view;
+    const double per_m = synth_inverse_depth(&scene->reference, y_px, cell->spot);
+    return (float)(view->lens.focal_px[0] * view->baseline_m * per_m - view->disparity_offset_px);
+}
+
+/* The pixels of a block that show one sheet. */
+typedef struct patch {
+    const synth_sheet *sheet;
+    int count;
+    synth_spot spots[CELLS];
+    uint8_t *visible[CELLS];
+} patch;
+
+static void find_patch(const block *seen, const synth_layer *layer, int width, uint8_t *visible,
+                       patch *found)
+{
+    int count = 0;
+    for (int y = 0; y < seen->height; y++) {
+        for (int x = 0; x < seen->width; x++) {
+            if (seen->cells[y][x].layer == layer) {
+                found->spots[count] = seen->cells[y][x].spot;
+                found->visible[count++] =
+                    &visible[(size_t)(seen->top + y) * width + seen->left + x];
+            }
+        }
+    }
+    found->sheet = layer->sheet;
+    found->count = count;
+}
+
+static bool is_clear(const synth_scene *scene, int camera, synth_point pixel)
+{
+    const synth_eye *eye = &scene->cameras[camera];
+    return pixel.x >= 0 && pixel.y >= 0 && pixel.x < eye->width && pixel.y < eye->height &&
+           !synth_is_masked(&scene->description, camera, pixel);
+}
+
+static void hide_from_camera(const synth_scene *scene, int camera, const patch *shown)
+{
+    synth_point pixels[CELLS];
+    synth_ray rays[CELLS];
+    synth_sight(&scene->cameras[camera], shown->spots, shown->count, pixels, rays);
+    synth_bundle bundle = SYNTH_NO_RAYS;
+    for (int i = 0; i < shown->count; i++) {
+        if (is_clear(scene, camera, pixels[i])) {
+            bundle = synth_gather(bundle, rays[i]);
+        } else {
+            *shown->visible[i] = 0;
+        }
+    }
+    if (synth_is_empty(bundle.points)) {
+        return;
+    }
     synth_layers layers;
-    synth_find_layers(scene, reference, block_bounds(pixels, 1), &layers);
-    const synth_layer *shown[SYNTH_BLOCK][SYNTH_BLOCK];
-    for (int y = pixels.top; y < pixels.bottom; y++) {
-        for (int x = pixels.left; x < pixels.right; x++) {
-            const synth_point point = {x + 0.5, y + 0.5};
-            const synth_layer *layer = synth_nearest_layer(&layers, point);
-            const size_t index = (size_t)y * rig->width + x;
-            shown[y - pixels.top][x - pixels.left] = layer;
-            truth->disparity_px[index] = disparity_of(layer, point);
+    synth_find_layers(scene, &bundle, &layers);
+    if (layers.count == 1 && layers.layers[0].sheet == shown->sheet) {
+        return;
+    }
+    for (int i = 0; i < shown->count; i++) {
+        const synth_layer *nearest =
+            *shown->visible[i] ? synth_nearest_layer(&layers, &rays[i]) : NULL;
+        if (!nearest || nearest->sheet != shown->sheet) {
+            *shown->visible[i] = 0;
+        }
+    }
+}
+
+static void render_block(const synth_scene *scene, const block *seen, const synth_truth *truth)
+{
+    for (int y = 0; y < seen->height; y++) {
+        for (int x = 0; x < seen->width; x++) {
+            const synth_layer *layer = seen->cells[y][x].layer;
+            const size_t index = (size_t)(seen->top + y) * scene->view.width + seen->left + x;
+            truth->disparity_px[index] =
+                view_disparity(scene, &seen->cells[y][x], seen->top + y + 0.5);
             truth->surface[index] = layer ? (uint16_t)(layer->sheet - scene->sheets + 1) : 0;
             truth->visible[index] = layer ? 255 : 0;
         }
     }
-    for (int i = 0; i < layers.count; i++) {
-        for (int camera = 0; camera < rig->camera_count; camera++) {
-            hide_from_camera(scene, camera, pixels, &layers.layers[i], shown, truth->visible);
+    for (int i = 0; i < seen->layers.count; i++) {
+        patch shown;
+        find_patch(seen, &seen->layers.layers[i], scene->view.width, truth->visible, &shown);
+        for (int camera = 0; camera < scene->rig.camera_count; camera++) {
+            hide_from_camera(scene, camera, &shown);
         }
     }
 }
 
 void synth_render_truth(const synth_scene *scene, const synth_truth *truth)
 {
-    const int width = scene->description.rig.width, height = scene->description.rig.height;
+    const tp_pixel pixels = {scene->view.width, scene->view.height};
 #pragma omp parallel for schedule(dynamic)
-    for (int top = 0; top < height; top += SYNTH_BLOCK) {
-        for (int left = 0; left < width; left += SYNTH_BLOCK) {
-            render_block(scene, block_at(left, top, SYNTH_BLOCK, width, height), truth);
+    for (int top = 0; top < pixels.y; top += SYNTH_BLOCK) {
+        for (int left = 0; left < pixels.x; left += SYNTH_BLOCK) {
+            block seen;
+            look_at_block(scene, left, top, pixels, 1, &seen);
+            render_block(scene, &seen, truth);
         }
     }
 }
 
 void synth_tile_disparities(const synth_scene *scene, float *disparity_px)
 {
-    const int tiles_x = tp_tiles_along(scene->description.rig.width);
-    const int tiles_y = tp_tiles_along(scene->description.rig.height);
+    const tp_pixel tiles = {tp_tiles_along(scene->view.width), tp_tiles_along(scene->view.height)};
     const int side = SYNTH_BLOCK / TP_TILE_STEP;
 #pragma omp parallel for schedule(dynamic)
-    for (int top = 0; top < tiles_y; top += side) {
-        for (int left = 0; left < tiles_x; left += side) {
-            const block tiles = block_at(left, top, side, tiles_x, tiles_y);
-            synth_layers layers;
-            synth_find_layers(scene, reference, block_bounds(tiles, TP_TILE_STEP), &layers);
-            for (int y = tiles.top; y < tiles.bottom; y++) {
-                for (int x = tiles.left; x < tiles.right; x++) {
-                    const synth_point centre = {(x + 0.5) * TP_TILE_STEP, (y + 0.5) * TP_TILE_STEP};
-                    disparity_px[(size_t)y * tiles_x + x] =
-                        disparity_of(synth_nearest_layer(&layers, centre), centre);
+    for (int top = 0; top < tiles.y; top += side) {
+        for (int left = 0; left < tiles.x; left += side) {
+            block seen;
+            look_at_block(scene, left, top, tiles, TP_TILE_STEP, &seen);
+            for (int y = 0; y < seen.height; y++) {
+                for (int x = 0; x < seen.width; x++) {
+                    disparity_px[(size_t)(top + y) * tiles.x + left + x] =
+                        view_disparity(scene, &seen.cells[y][x], (top + y + 0.5) * TP_TILE_STEP);
                 }
             }
         }

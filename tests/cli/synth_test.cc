@@ -64,19 +64,46 @@ TEST(Synth, WritesImagesAndTheirTruth)
     ASSERT_TRUE(succeeded(outcome));
     EXPECT_THAT(outcome.out, testing::HasSubstr("2 x 64x48 mono, disparities from 1.0 to 6.0 px"));
     EXPECT_THAT(files_in(folder / "out"),
-                testing::ElementsAre("rig.json", "scene.json", "truth-disparity.tif",
-                                     "truth-image.tif", "truth-surface.png", "truth-visible.png",
-                                     "view-0.tif", "view-1.tif"));
+                testing::ElementsAre("rig.json", "scene.json", "truth-depth.tif",
+                                     "truth-disparity.tif", "truth-image.tif", "truth-surface.png",
+                                     "truth-visible.png", "view-0.tif", "view-1.tif"));
     const Samples left(folder / "out/view-0.tif"), right(folder / "out/view-1.tif");
     EXPECT_EQ(left.image.type, TP_PIXEL_U8);
     EXPECT_EQ(right.at(40 - 6, 20), left.at(40, 20));
     EXPECT_EQ(right.at(10 - 1, 20), left.at(10, 20));
     EXPECT_NEAR(Samples(folder / "out/truth-image.tif").at(40, 20), left.at(40, 20), 0.5);
     EXPECT_EQ(Samples(folder / "out/truth-disparity.tif").at(40, 20), 6);
+    EXPECT_FLOAT_EQ(Samples(folder / "out/truth-depth.tif").at(40, 20), 64 * 0.15F / 6);
     EXPECT_EQ(Samples(folder / "out/truth-surface.png").at(40, 20), 2);
     const Samples visible(folder / "out/truth-visible.png");
     EXPECT_EQ(visible.at(24, 20), 255);
     EXPECT_EQ(visible.at(25, 20), 0);
+}
+
+TEST(Synth, WritesTheRigAndTheMotionLessWhatIsWithheld)
+{
+    const TempFolder folder;
+    support::write_file(folder / "real.json", R"({"format": "tileproc-synth", "version": 1,
+        "base": "quad.resampled", "withhold": ["gain"], "motion": {"velocity": [0, 0, 2]},
+        "every_camera": {"mask": [0, 0, 0.5, 0.25], "defects": 3, "black_level": 99}})");
+    ASSERT_TRUE(succeeded(
+        run_tileproc({"synth", folder / "real.json", "--scale", "0.05", "-o", folder / "out"})));
+    tp_rig_file file{};
+    ASSERT_EQ(tp_read_rig((folder / "out/rig.json").c_str(), &file, nullptr), TP_OK);
+    const tp_camera &camera = file.rig.cameras[1];
+    EXPECT_NEAR(camera.lens.focal_px[0], 0.05 * 2690, 1e-9);
+    EXPECT_NEAR(camera.pose.position_m[0], 0.075, 1e-9);
+    EXPECT_EQ(file.rig.white_balance[0], 1.6F);
+    EXPECT_EQ(camera.conditioning.black[0], 99);
+    EXPECT_EQ(camera.conditioning.gain, 0);
+    EXPECT_EQ(camera.conditioning.defect_count, 3);
+    EXPECT_NEAR(Samples(file.flat_paths[1]).at(0, 0), 1 - 0.34, 0.01);
+    EXPECT_EQ(Samples(file.mask_paths[1]).at(64, 23), 0);
+    tp_rig_file_free(&file);
+    tp_scene_file scene{};
+    ASSERT_EQ(tp_read_scene((folder / "out/scene.json").c_str(), &scene, nullptr), TP_OK);
+    EXPECT_EQ(scene.motion.velocity_m_s[2], 2);
+    tp_scene_file_free(&scene);
 }
 
 // The median error of `run` over the tiles' centres.
@@ -116,7 +143,7 @@ TEST(Synth, RepeatsItsBytesUntilTheSeedChanges)
     ASSERT_TRUE(render("first", "1", "5"));
     ASSERT_TRUE(render("second", "3", "5"));
     ASSERT_TRUE(render("third", "1", "6"));
-    ASSERT_EQ(files_in(folder / "first").size(), 14);
+    ASSERT_EQ(files_in(folder / "first").size(), 15);
     for (const std::string &name : files_in(folder / "first")) {
         const std::string bytes = read_file(folder / "first" / name);
         EXPECT_TRUE(bytes == read_file(folder / "second" / name)) << name;

@@ -131,3 +131,23 @@ Truth Rendered::truth() const
             {width, height, {surface.begin(), surface.end()}},
             {width, height, {visible.begin(), visible.end()}}};
 }
+
+CompleteRig::CompleteRig(const Rendered &scene) : tp_rig(scene.rig())
+{
+    tp_error error;
+    for (int i = 0; i < camera_count; i++) {
+        require(synth_add_maps(scene.get(), i, &cameras[i].conditioning, &error), error);
+        if (synth_has_lens(scene.get())) {
+            const Kernels taps(scene.get(), i);
+            require(tp_kernels_from_taps(&taps, &cameras[i].kernels, &error), error);
+        }
+    }
+}
+
+CompleteRig::~CompleteRig()
+{
+    for (tp_camera &camera : cameras) {
+        synth_maps_free(&camera.conditioning);
+        tp_kernels_free(&camera.kernels);
+    }
+}

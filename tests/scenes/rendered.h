@@ -47,4 +47,12 @@ private:
     std::shared_ptr<synth_scene> scene_;
 };
 
+// What a scene tells of its rig, with the kernels and the maps.
+struct CompleteRig : tp_rig {
+    explicit CompleteRig(const Rendered &scene);
+    ~CompleteRig();
+    CompleteRig(const CompleteRig &) = delete;
+    CompleteRig &operator=(const CompleteRig &) = delete;
+};
+
 #endif
