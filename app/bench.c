@@ -8,8 +8,11 @@
 #include "app/cli.h"
 #include "app/commands.h"
 
-static const bench_workload *const workloads[] = {&bench_quad, &bench_quad_tiles, &bench_ring16,
-                                                  &bench_pair_depth};
+/* Those of one scene are neighbours, and those without its maps come last. */
+static const bench_workload *const workloads[] = {
+    &bench_quad,   &bench_quad_tiles,   &bench_distorted, &bench_distorted_tiles,
+    &bench_levels, &bench_levels_tiles, &bench_resampled, &bench_resampled_tiles,
+    &bench_ring16, &bench_pair_depth};
 
 enum { WORKLOAD_COUNT = sizeof workloads / sizeof(const bench_workload *) };
 enum { JSON = CLI_FIRST_OWN_OPTION, LIST, REPEAT, SCALE };
@@ -38,7 +41,8 @@ static void name_cases(request *wanted, bool all)
             bench_result *result = &wanted->results[w][i];
             snprintf(result->name, sizeof result->name, "%s.%s", workloads[w]->name,
                      workloads[w]->case_names[i]);
-            result->peer_ms = wanted->options.scale == 1 ? workloads[w]->peer_ms[i] : 0;
+            const double *peer_ms = workloads[w]->peer_ms;
+            result->peer_ms = peer_ms && wanted->options.scale == 1 ? peer_ms[i] : 0;
             result->wanted = all;
         }
     }
@@ -105,18 +109,45 @@ static tp_status choose_backend(bench_options *options, tp_error *error)
     return status;
 }
 
-static tp_status run_workloads(request *wanted, tp_error *error)
+/* What the wanted workloads from `first` up to `end` need of a scene; 0 if none uses it. */
+static int truths_needed(const request *wanted, const char *scene, int first, int end)
 {
-    tp_status status = choose_backend(&wanted->options, error);
-    for (int w = 0; status == TP_OK && w < WORKLOAD_COUNT; w++) {
-        bool any = false;
+    int truths = 0;
+    for (int w = first; w < end; w++) {
         for (int i = 0; i < workloads[w]->case_count; i++) {
-            any |= wanted->results[w][i].wanted;
-        }
-        if (any) {
-            status = workloads[w]->run(workloads[w], &wanted->options, wanted->results[w], error);
+            if (wanted->results[w][i].wanted && strcmp(workloads[w]->scene, scene) == 0) {
+                truths |= workloads[w]->truth;
+            }
         }
     }
+    return truths;
+}
+
+/* Each scene is rendered once, for all its workloads. */
+static tp_status run_workloads(request *wanted, tp_error *error)
+{
+    bench_scene scene = {0};
+    tp_status status = choose_backend(&wanted->options, error);
+    for (int w = 0; status == TP_OK && w < WORKLOAD_COUNT; w++) {
+        const bench_workload *workload = workloads[w];
+        if (!truths_needed(wanted, workload->scene, w, w + 1)) {
+            continue;
+        }
+        const int later = truths_needed(wanted, workload->scene, w + 1, WORKLOAD_COUNT);
+        if (!scene.is_needed_later) {
+            bench_scene_free(&scene);
+            status = bench_scene_render(workload->scene, wanted->options.scale,
+                                        workload->truth | later, &scene, error);
+        }
+        scene.is_needed_later = later != 0;
+        if (status == TP_OK && workload->without_maps) {
+            bench_scene_remove_maps(&scene);
+        }
+        if (status == TP_OK) {
+            status = workload->run(workload, &wanted->options, &scene, wanted->results[w], error);
+        }
+    }
+    bench_scene_free(&scene);
     return status;
 }
 

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "tileproc/tileproc.h"
+#include "app/bench_scene.h"
 
 enum { BENCH_MAX_CASES = 16, BENCH_MAX_CHECKS = 16 };
 
@@ -32,18 +32,23 @@ typedef struct bench_result {
     bench_check checks[BENCH_MAX_CHECKS];
 } bench_result;
 
-/** Several may share a name, which is that of their scene. */
+/** Several may share a name. */
 typedef struct bench_workload {
     const char *name;
+    const char *scene; /**< A built-in one. */
+    bench_truth truth;
+    bool without_maps; /**< See bench_scene_remove_maps(). */
     int case_count;
     const char *const *case_names;
-    const double *peer_ms; /**< [case] */
+    const double *peer_ms; /**< [case], or NULL */
     /** Times and checks the cases that are wanted among `results`, which is [case]. */
     tp_status (*run)(const struct bench_workload *workload, const bench_options *options,
-                     bench_result *results, tp_error *error);
+                     bench_scene *scene, bench_result *results, tp_error *error);
 } bench_workload;
 
 extern const bench_workload bench_quad, bench_quad_tiles, bench_ring16, bench_pair_depth;
+extern const bench_workload bench_distorted, bench_distorted_tiles, bench_levels,
+    bench_levels_tiles, bench_resampled, bench_resampled_tiles;
 
 typedef tp_status (*bench_call)(tp_context *ctx, const void *job, tp_error *error);
 

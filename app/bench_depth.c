@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "app/bench_depth_checks.h"
-#include "app/bench_scene.h"
 #include "app/run/tile_map.h"
 
 enum { MAX_DISPARITY_PX = 255 };
@@ -15,7 +14,8 @@ enum { DISPARITY, WEIGHT, SIGMA, FOREGROUND, BACKGROUND, MAP_COUNT };
 
 typedef struct trial {
     bool is_per_pixel;
-    bench_scene scene;
+    bench_scene *scene;
+    value_map truth;
     tp_context *ctx;
     void *pixels, *maps[MAP_COUNT]; /* On the device. */
     size_t buffer_bytes;
@@ -32,10 +32,11 @@ static tp_status create_buffer(trial *run, size_t bytes, void **buffer, tp_error
     return tp_buffer_create(run->ctx, TP_MEMORY_DEVICE, bytes, buffer, error);
 }
 
-/* The pair is 8-bit, as its peers' input is; the quad is float32, as for the four stages. */
+/* The pair is 8-bit, as its peers' input is; the quad is float32, as for the four stages.
+ * The pair is narrowed in place, since it serves one workload alone. */
 static tp_status upload_views(trial *run, tp_error *error)
 {
-    bench_scene *scene = &run->scene;
+    bench_scene *scene = run->scene;
     const tp_pixel_type type = run->is_per_pixel ? TP_PIXEL_U8 : TP_PIXEL_F32;
     const size_t samples = scene->rig.camera_count * scene->view_floats;
     for (size_t i = 0; type == TP_PIXEL_U8 && i < samples; i++) {
@@ -47,14 +48,16 @@ static tp_status upload_views(trial *run, tp_error *error)
     if (status == TP_OK) {
         bench_scene_views(scene, run->pixels, type, run->views);
     }
-    free(scene->pixels);
-    scene->pixels = NULL;
+    if (!scene->is_needed_later) {
+        free(scene->pixels);
+        scene->pixels = NULL;
+    }
     return status;
 }
 
 static tp_status prepare_job(trial *run, double scale, tp_error *error)
 {
-    const size_t count = run->is_per_pixel ? run->scene.view_floats : run->scene.tile_count;
+    const size_t count = run->is_per_pixel ? run->scene->view_floats : run->scene->tile_count;
     tp_status status = upload_views(run, error);
     status = status ? status : tp_measure_settings(run->ctx, run->views, &run->settings, error);
     for (int i = 0; status == TP_OK && i < (run->is_per_pixel ? SIGMA : MAP_COUNT); i++) {
@@ -82,7 +85,7 @@ static tp_status match(tp_context *ctx, const void *job, tp_error *error)
 
 static tp_status download_maps(const trial *run, value_map *maps, tp_error *error)
 {
-    const value_map *truth = &run->scene.disparity;
+    const value_map *truth = &run->truth;
     tp_status status = TP_OK;
     for (int i = 0; status == TP_OK && i < MAP_COUNT && run->maps[i]; i++) {
         status = value_map_create(truth->columns, truth->rows, NAN, &maps[i], error);
@@ -103,20 +106,18 @@ static void release_backend(trial *run)
 }
 
 static tp_status run_depth(const bench_workload *workload, const bench_options *options,
-                           bench_result *result, tp_error *error)
+                           bench_scene *scene, bench_result *result, tp_error *error)
 {
-    trial run = {.is_per_pixel = workload == &bench_pair_depth};
-    const value_map *truth = &run.scene.disparity;
+    trial run = {.is_per_pixel = workload == &bench_pair_depth, .scene = scene};
+    const value_map *truth = &run.truth;
     value_map maps[MAP_COUNT] = {0};
     const double scale = options->scale;
-    tp_status status =
-        bench_scene_render(workload->name, scale, BENCH_TRUE_DISPARITY, &run.scene, error);
+    tp_status status = value_map_copy(&scene->disparity, &run.truth, error);
     if (status == TP_OK && !run.is_per_pixel) {
-        status = tile_map_sample(&run.scene.disparity, error);
+        status = tile_map_sample(&run.truth, error);
     }
-    status =
-        status ? status : tp_context_create(&run.scene.rig, &options->backend, &run.ctx, error);
-    bench_scene_free_kernels(&run.scene);
+    status = status ? status : tp_context_create(&scene->rig, &options->backend, &run.ctx, error);
+    bench_scene_release_rig(scene);
     if (status != TP_OK) {
         goto cleanup;
     }
@@ -136,7 +137,7 @@ cleanup:
     for (int i = 0; i < MAP_COUNT; i++) {
         value_map_free(&maps[i]);
     }
-    bench_scene_free(&run.scene);
+    value_map_free(&run.truth);
     return status ? tp_fail(error, status, "%s: %s", result->name, error->message) : TP_OK;
 }
 
@@ -148,5 +149,14 @@ static const char *const tiles_name[] = {"tiles"};
 static const double libsgm_ms[] = {6.8};
 static const double elphel_ms[] = {4.4};
 
-const bench_workload bench_pair_depth = {"pair", 1, depth_name, libsgm_ms, run_depth};
-const bench_workload bench_quad_tiles = {"quad", 1, tiles_name, elphel_ms, run_depth};
+#define MATCH(names)                                                                               \
+    .truth = BENCH_TRUE_DISPARITY, .case_count = 1, .case_names = (names), .run = run_depth
+
+const bench_workload bench_pair_depth = {"pair", "pair", MATCH(depth_name), .peer_ms = libsgm_ms};
+const bench_workload bench_quad_tiles = {"quad", "quad", MATCH(tiles_name), .peer_ms = elphel_ms};
+const bench_workload bench_distorted_tiles = {"quad.distorted", "quad.distorted",
+                                              MATCH(tiles_name)};
+const bench_workload bench_levels_tiles = {"quad.levels", "quad.distorted", MATCH(tiles_name),
+                                           .without_maps = true};
+const bench_workload bench_resampled_tiles = {"quad.resampled", "quad.resampled",
+                                              MATCH(tiles_name)};

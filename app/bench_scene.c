@@ -10,7 +10,10 @@ static tp_status render_camera(const synth_scene *source, int camera, bench_scen
 {
     tp_picture picture = {0};
     tp_kernel_taps taps = {0};
-    tp_status status = synth_render_camera(source, camera, SYNTH_DEFAULT_NOISE, &picture, error);
+    tp_status status =
+        synth_add_maps(source, camera, &scene->rig.cameras[camera].conditioning, error);
+    status =
+        status ? status : synth_render_camera(source, camera, SYNTH_DEFAULT_NOISE, &picture, error);
     const size_t row_floats = scene->view_floats / scene->rig.height;
     for (int y = 0; status == TP_OK && y < scene->rig.height; y++) {
         tp_image_read_row(&picture.image, y,
@@ -55,7 +58,7 @@ static tp_status render_disparity(const synth_scene *source, bench_scene *scene,
     return status;
 }
 
-tp_status bench_scene_render(const char *name, double scale, bench_truth truth, bench_scene *scene,
+tp_status bench_scene_render(const char *name, double scale, int truths, bench_scene *scene,
                              tp_error *error)
 {
     synth_scene *source = NULL;
@@ -75,8 +78,12 @@ tp_status bench_scene_render(const char *name, double scale, bench_truth truth, 
         goto cleanup;
     }
     synth_tile_disparities(source, scene->tile_disparity_px);
-    status = truth == BENCH_TRUE_PICTURE ? render_picture(source, scene, error)
-                                         : render_disparity(source, scene, error);
+    if (truths & BENCH_TRUE_PICTURE) {
+        status = render_picture(source, scene, error);
+    }
+    if (status == TP_OK && truths & BENCH_TRUE_DISPARITY) {
+        status = render_disparity(source, scene, error);
+    }
     for (int camera = 0; status == TP_OK && camera < rig->camera_count; camera++) {
         status = render_camera(source, camera, scene, error);
     }
@@ -99,18 +106,36 @@ void bench_scene_views(const bench_scene *scene, const void *pixels, tp_pixel_ty
     }
 }
 
-void bench_scene_free_kernels(bench_scene *scene)
+/* The scenes have one black level for all colours. */
+void bench_scene_remove_maps(bench_scene *scene)
 {
+    const int channels = tp_sensor_channels(scene->rig.sensor);
     for (int camera = 0; camera < scene->rig.camera_count; camera++) {
+        tp_conditioning *conditioning = &scene->rig.cameras[camera].conditioning;
+        const float *flat = conditioning->flat.pixels, black = conditioning->black[0];
+        float *pixels = scene->pixels + camera * scene->view_floats;
+        for (size_t i = 0; flat && i < scene->view_floats; i++) {
+            pixels[i] = black + (pixels[i] - black) / flat[i / channels];
+        }
+        synth_maps_free(conditioning);
+    }
+}
+
+void bench_scene_release_rig(bench_scene *scene)
+{
+    for (int camera = 0; !scene->is_needed_later && camera < scene->rig.camera_count; camera++) {
         tp_kernels_free(&scene->rig.cameras[camera].kernels);
+        synth_maps_free(&scene->rig.cameras[camera].conditioning);
     }
 }
 
 void bench_scene_free(bench_scene *scene)
 {
-    bench_scene_free_kernels(scene);
+    scene->is_needed_later = false;
+    bench_scene_release_rig(scene);
     value_map_free(&scene->disparity);
     free(scene->ideal);
     free(scene->tile_disparity_px);
     free(scene->pixels);
+    *scene = (bench_scene){0};
 }

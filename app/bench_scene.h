@@ -4,28 +4,36 @@
 
 #include "app/run/value_map.h"
 
-typedef enum bench_truth { BENCH_TRUE_PICTURE, BENCH_TRUE_DISPARITY } bench_truth;
+typedef enum bench_truth { BENCH_TRUE_PICTURE = 1, BENCH_TRUE_DISPARITY = 2 } bench_truth;
 
 typedef struct bench_scene {
-    tp_rig rig;               /**< With its kernels, until bench_scene_free_kernels(). */
+    tp_rig rig;               /**< With its kernels and maps, until bench_scene_release_rig(). */
     float *pixels;            /**< [camera][height][width][channel] */
     float *tile_disparity_px; /**< [tiles_y][tiles_x] */
     float *ideal;        /**< BENCH_TRUE_PICTURE: [colour][height][width] of the reference view */
     value_map disparity; /**< BENCH_TRUE_DISPARITY: NaN unless every camera sees the pixel */
     size_t view_floats, tile_count;
+    bool is_needed_later; /**< By another workload. */
 } bench_scene;
 
-/** Fills in a zeroed scene, which needs bench_scene_free() even after a failure. */
-tp_status bench_scene_render(const char *name, double scale, bench_truth truth, bench_scene *scene,
+/** Fills in a zeroed scene, which needs bench_scene_free() even after a failure. Every camera
+ *  must have the rig's frame size.
+ *  @param truths  A sum of bench_truth values. */
+tp_status bench_scene_render(const char *name, double scale, int truths, bench_scene *scene,
                              tp_error *error);
+
+/** Leaves the rig its levels alone. The vignetting is divided out of the pixels; the few defective
+ *  ones stay in them. */
+void bench_scene_remove_maps(bench_scene *scene);
 
 /** Describes the cameras' images in `pixels`, which is the scene's own array or a copy of it. */
 void bench_scene_views(const bench_scene *scene, const void *pixels, tp_pixel_type type,
                        tp_image *views);
 
-/** Contexts hold their own copy. */
-void bench_scene_free_kernels(bench_scene *scene);
+/** Frees the kernels and the maps, of which contexts hold a copy, unless they are needed later. */
+void bench_scene_release_rig(bench_scene *scene);
 
+/** Leaves it zeroed. */
 void bench_scene_free(bench_scene *scene);
 
 #endif

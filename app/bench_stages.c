@@ -14,7 +14,8 @@ enum {
     STAGE_TEXTURE,
     CORRELATE_TRANSFERS,
     ALL_TRANSFERS,
-    CASE_COUNT
+    CASE_COUNT,
+    FUSED_CASE_COUNT = CORRELATE + 1
 };
 
 static const char *const case_names[CASE_COUNT] = {
@@ -185,27 +186,22 @@ static tp_status run_case(trial *run, int repeats, bench_result *result, tp_erro
 }
 
 static tp_status run_stages(const bench_workload *workload, const bench_options *options,
-                            bench_result *results, tp_error *error)
+                            bench_scene *scene, bench_result *results, tp_error *error)
 {
-    bench_scene scene = {0};
     bench_reference reference = {0};
     tp_context *ctx = NULL;
     /* In this order the kernels are never in memory more than twice. */
-    tp_status status =
-        bench_scene_render(workload->name, options->scale, BENCH_TRUE_PICTURE, &scene, error);
-    status = status ? status : bench_reference_compute(&scene, &reference, error);
-    status = status ? status : tp_context_create(&scene.rig, &options->backend, &ctx, error);
-    bench_scene_free_kernels(&scene);
-    for (int i = 0; status == TP_OK && i < CASE_COUNT; i++) {
+    tp_status status = bench_reference_compute(scene, &reference, error);
+    status = status ? status : tp_context_create(&scene->rig, &options->backend, &ctx, error);
+    bench_scene_release_rig(scene);
+    for (int i = 0; status == TP_OK && i < workload->case_count; i++) {
         if (results[i].wanted) {
-            trial run = {
-                .ctx = ctx, .scene = &scene, .reference = &reference, .recipe = recipes[i]};
+            trial run = {.ctx = ctx, .scene = scene, .reference = &reference, .recipe = recipes[i]};
             status = run_case(&run, options->repeats, &results[i], error);
         }
     }
     tp_context_destroy(ctx);
     bench_reference_free(&reference);
-    bench_scene_free(&scene);
     return status;
 }
 
@@ -223,5 +219,15 @@ static const double ring16_peer_ms[CASE_COUNT] = {
     [STAGE_TEXTURE] = 7.27,
 };
 
-const bench_workload bench_quad = {"quad", CASE_COUNT, case_names, quad_peer_ms, run_stages};
-const bench_workload bench_ring16 = {"ring16", CASE_COUNT, case_names, ring16_peer_ms, run_stages};
+#define STAGES(count)                                                                              \
+    .truth = BENCH_TRUE_PICTURE, .case_count = (count), .case_names = case_names, .run = run_stages
+
+const bench_workload bench_quad = {"quad", "quad", STAGES(CASE_COUNT), .peer_ms = quad_peer_ms};
+const bench_workload bench_ring16 = {"ring16", "ring16", STAGES(CASE_COUNT),
+                                     .peer_ms = ring16_peer_ms};
+const bench_workload bench_distorted = {"quad.distorted", "quad.distorted",
+                                        STAGES(FUSED_CASE_COUNT)};
+const bench_workload bench_levels = {"quad.levels", "quad.distorted", STAGES(FUSED_CASE_COUNT),
+                                     .without_maps = true};
+const bench_workload bench_resampled = {"quad.resampled", "quad.resampled",
+                                        STAGES(FUSED_CASE_COUNT)};
