@@ -69,7 +69,8 @@ static tp_status apply_scale(tp_import *import)
 
 static tp_status apply_size(tp_import *import)
 {
-    const tp_import_options *options = import->options;
+    static const tp_import_options no_size;
+    const tp_import_options *options = import->options->has_images ? &no_size : import->options;
     tp_rig *rig = &import->file->rig;
     for (int i = 0; i < rig->camera_count; i++) {
         tp_camera *camera = &rig->cameras[i];
@@ -97,7 +98,7 @@ static tp_status apply_size(tp_import *import)
             camera->width = camera->height = 0;
         }
     }
-    if (!rig->width) {
+    if (!rig->width && !import->options->has_images) {
         tp_import_note(import,
                        "no frame size is stated, so it is left to the images, which must be "
                        "of the size that was calibrated; --size gives it");
@@ -118,7 +119,7 @@ static tp_status apply_sensor(tp_import *import)
         file->rig.sensor = options->sensor;
         file->lacks_sensor = false;
     }
-    if (file->lacks_sensor) {
+    if (file->lacks_sensor && !options->has_images) {
         tp_import_note(import, "no sensor is stated, so it is left to the images; raw Bayer frames "
                                "that do not name their pattern need --sensor");
     }

@@ -18,6 +18,9 @@ typedef struct tp_import_options {
     tp_lens_model lens;          /**< What four distortion coefficients belong to. */
     bool has_sensor;
     tp_sensor sensor;
+    /** The caller fits the rig to its images: the size above only picks among the files' own, and
+     *  no note asks for a size or a sensor. */
+    bool has_images;
 } tp_import_options;
 
 typedef struct tp_import_report {
