@@ -18,8 +18,8 @@ static const char common_help[] =
     "      --backend NAME     auto (the GPU if one is usable, else the CPU), cpu or cuda\n"
     "      --device N         the CUDA device (default 0)\n"
     "      --threads N        CPU threads (default: every core)\n"
-    "      --isa NAME         scalar, baseline, avx2 or avx512 (default: the widest there is)\n"
-    "  -h, --help             print this help\n";
+    "      --isa NAME         scalar, baseline, avx2 or avx512 (default: the widest there is)\n";
+static const char help_help[] = "  -h, --help             print this help\n";
 
 /* File names may hold line breaks and terminal controls; a message stays one plain line. */
 static void print_message(const char *message)
@@ -40,6 +40,13 @@ void cli_usage_error(const char *format, ...)
     va_end(arguments);
     print_message(error.message);
     exit(CLI_EXIT_USAGE);
+}
+
+void cli_note(const char *note)
+{
+    tp_error line;
+    tp_fail(&line, TP_OK, "note: %s", note);
+    print_message(line.message);
 }
 
 int cli_exit_status(tp_status status, const tp_error *error)
@@ -196,7 +203,7 @@ int cli_next_option(cli_parser *parser)
             parser->backend.isa = isa_names[cli_choice("--isa", optarg, isa_names)];
             break;
         case 'h':
-            printf("%s%s", parser->help, common_help);
+            printf("%s%s%s", parser->help, parser->has_no_backend ? "" : common_help, help_help);
             exit(EXIT_SUCCESS);
         case ':':
         case '?':

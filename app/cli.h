@@ -30,7 +30,8 @@ typedef struct cli_parser {
     int argc;
     char **argv; /**< From the command's name on. */
     const struct option *options;
-    const char *help; /**< Ends with the command's own options; the common ones follow it. */
+    const char *help;    /**< Ends with the command's own options; the common ones follow it. */
+    bool has_no_backend; /**< Of the common options, `options` has only --help. */
 
     tp_options backend; /**< Filled in from the common options. */
     char **operands;    /**< Filled in after the last option. */
@@ -54,6 +55,9 @@ int cli_integer(const char *option, const char *text, int min, int max);
 const char *cli_path(const char *option, const char *text);
 /** The index of `text` in `names`, which ends with NULL. */
 int cli_choice(const char *option, const char *text, const char *const *names);
+
+/** Prints a remark on standard error. */
+void cli_note(const char *note);
 
 /** Prints the message of a failure. Returns EXIT_SUCCESS or EXIT_FAILURE. */
 int cli_exit_status(tp_status status, const tp_error *error);

@@ -3,6 +3,7 @@
 #define APP_COMMANDS_H
 
 int command_run(int argc, char **argv);
+int command_rig(int argc, char **argv);
 int command_elphel(int argc, char **argv);
 int command_synth(int argc, char **argv);
 int command_eval(int argc, char **argv);

@@ -16,6 +16,7 @@ typedef struct command {
 
 static const command commands[] = {
     {"run", command_run, "measure depth and fuse the cameras of one scene"},
+    {"rig", command_rig, "import another tool's calibration, or describe a rig"},
     {"elphel", command_elphel, "process the dump files of Elphel's test program"},
     {"synth", command_synth, "render a scene with exact truth"},
     {"eval", command_eval, "score a disparity map against the truth"},

@@ -23,7 +23,7 @@ typedef struct claim {
     struct claim *next;
     char name[TP_NAME_SIZE];
     struct stat replaceable; /* The earlier output, when its content was checked; else zeros. */
-    bool written;
+    bool written, marked;
     tp_fingerprint fingerprint;
 } claim;
 
@@ -32,6 +32,7 @@ struct tp_folder {
     tp_manifest manifest;
     protected_input *inputs;
     claim *claims;
+    bool marks_files;
     _Atomic tp_status failure; /* Of a write or a commit: the files are then incomplete. */
 };
 
@@ -91,6 +92,11 @@ void tp_folder_close(tp_folder *folder)
     free(folder);
 }
 
+void tp_folder_mark_files(tp_folder *folder)
+{
+    folder->marks_files = folder->manifest.count == 0;
+}
+
 static bool same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
@@ -127,6 +133,24 @@ static bool has_content(const tp_folder *folder, const tp_manifest_entry *entry)
     return read && found.crc == entry->fingerprint.crc;
 }
 
+/* What tileproc wrote under this name, by the manifest or else by the file's own mark. */
+static bool find_record(const tp_folder *folder, const char *name, tp_manifest_entry *record)
+{
+    const tp_manifest_entry *listed = tp_manifest_find(&folder->manifest, name);
+    if (listed) {
+        *record = *listed;
+        return true;
+    }
+    FILE *stream = tp_staging_open_published(&folder->staging, name);
+    if (!stream) {
+        return false;
+    }
+    snprintf(record->name, sizeof record->name, "%s", name);
+    const bool is_marked = tp_read_mark(stream, &record->fingerprint);
+    fclose(stream);
+    return is_marked;
+}
+
 /* Why the claim's name may not be written, or NULL if it may. */
 static const char *find_obstacle(const tp_folder *folder, claim *claimed)
 {
@@ -140,12 +164,12 @@ static const char *find_obstacle(const tp_folder *folder, claim *claimed)
     if (unchanged(&info, &claimed->replaceable)) {
         return NULL;
     }
-    const tp_manifest_entry *entry = tp_manifest_find(&folder->manifest, claimed->name);
-    if (!entry || !S_ISREG(info.st_mode)) {
+    tp_manifest_entry record;
+    if (!S_ISREG(info.st_mode) || !find_record(folder, claimed->name, &record)) {
         return "it is not an earlier output of tileproc";
     }
-    if ((unsigned long long)info.st_size != entry->fingerprint.bytes ||
-        !has_content(folder, entry)) {
+    if ((unsigned long long)info.st_size != record.fingerprint.bytes ||
+        !has_content(folder, &record)) {
         return "it has changed since tileproc wrote it";
     }
     claimed->replaceable = info;
@@ -217,7 +241,7 @@ tp_status tp_folder_claim(tp_folder *folder, const char *name, tp_error *error)
 }
 
 static tp_status stage(const tp_folder *folder, const char *name, tp_encoder *encoder,
-                       const void *content, tp_fingerprint *fingerprint, tp_error *error)
+                       const void *content, claim *claimed, tp_error *error)
 {
     FILE *stream = tp_staging_create(&folder->staging, name);
     if (!stream) {
@@ -226,10 +250,12 @@ static tp_status stage(const tp_folder *folder, const char *name, tp_encoder *en
     char buffer[1 << 16]; /* some encoders write a gigabyte in small pieces */
     setvbuf(stream, buffer, _IOFBF, sizeof buffer);
     tp_status status = encoder(stream, content, error);
-    if (status == TP_OK &&
-        (ferror(stream) || fflush(stream) != 0 || !tp_take_fingerprint(stream, fingerprint))) {
+    if (status == TP_OK && (ferror(stream) || fflush(stream) != 0 ||
+                            !tp_take_fingerprint(stream, &claimed->fingerprint))) {
         status = tp_cannot_write(error);
     }
+    claimed->marked =
+        status == TP_OK && folder->marks_files && tp_mark_file(stream, claimed->fingerprint);
     if (fclose(stream) != 0 && status == TP_OK) {
         status = tp_cannot_write(error);
     }
@@ -242,7 +268,7 @@ tp_status tp_folder_encode(tp_folder *folder, const char *name, tp_encoder *enco
     tp_status status = tp_folder_claim(folder, name, error);
     claim *claimed = find_claim(folder, name);
     if (status == TP_OK && claimed) {
-        status = stage(folder, name, encoder, content, &claimed->fingerprint, error);
+        status = stage(folder, name, encoder, content, claimed, error);
         claimed->written = true;
     }
     if (status != TP_OK) {
@@ -276,8 +302,10 @@ tp_status tp_folder_commit(tp_folder *folder, tp_error *error)
                        folder->staging.path);
     }
     size_t capacity = 1, count = 0;
+    bool needs_manifest = false;
     for (const claim *claimed = folder->claims; claimed; claimed = claimed->next) {
         capacity += claimed->written;
+        needs_manifest |= claimed->written && !claimed->marked;
     }
     if (capacity == 1) {
         return TP_OK;
@@ -286,10 +314,12 @@ tp_status tp_folder_commit(tp_folder *folder, tp_error *error)
     if (!names) {
         return tp_name_file(tp_out_of_memory(error), folder->staging.path, error);
     }
-    names[count++] = manifest_name; /* first, so that it lists every file that can be seen */
+    if (needs_manifest) {
+        names[count++] = manifest_name; /* first, so that it lists every file that can be seen */
+    }
     tp_status status = list_written(folder, names, &count, error);
-    if (status == TP_OK) {
-        tp_fingerprint unused;
+    if (status == TP_OK && needs_manifest) {
+        claim unused;
         status =
             stage(folder, manifest_name, tp_manifest_encode, &folder->manifest, &unused, error);
     }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/xattr.h>
 
 #include <zlib.h>
 
@@ -21,6 +22,25 @@ bool tp_take_fingerprint(FILE *stream, tp_fingerprint *fingerprint)
         fingerprint->bytes += count;
     }
     return !ferror(stream);
+}
+
+static const char mark_name[] = "user.tileproc.output";
+enum { MARK_SIZE = 48 };
+
+bool tp_mark_file(FILE *stream, tp_fingerprint fingerprint)
+{
+    char mark[MARK_SIZE];
+    snprintf(mark, sizeof mark, "%08lx %llu", fingerprint.crc, fingerprint.bytes);
+    return fsetxattr(fileno(stream), mark_name, mark, strlen(mark), 0) == 0;
+}
+
+bool tp_read_mark(FILE *stream, tp_fingerprint *fingerprint)
+{
+    char mark[MARK_SIZE] = "", *rest = NULL;
+    const bool is_marked = fgetxattr(fileno(stream), mark_name, mark, sizeof mark - 1) > 0;
+    fingerprint->crc = strtoul(mark, &rest, 16);
+    fingerprint->bytes = strtoull(rest, NULL, 10);
+    return is_marked;
 }
 
 tp_manifest_entry *tp_manifest_find(const tp_manifest *manifest, const char *name)

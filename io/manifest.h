@@ -28,6 +28,12 @@ typedef struct tp_manifest {
 /** Reads the whole stream. Returns false, with errno set, if that fails. */
 bool tp_take_fingerprint(FILE *stream, tp_fingerprint *fingerprint);
 
+/** Keeps a file's fingerprint with the file. Returns false if the file system cannot. */
+bool tp_mark_file(FILE *stream, tp_fingerprint fingerprint);
+
+/** Returns false if the file has no mark. */
+bool tp_read_mark(FILE *stream, tp_fingerprint *fingerprint);
+
 /** NULL if the name is not listed. */
 tp_manifest_entry *tp_manifest_find(const tp_manifest *manifest, const char *name);
 

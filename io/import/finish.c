@@ -128,18 +128,16 @@ static tp_status apply_sensor(tp_import *import)
 
 static tp_status check_rig(tp_import *import)
 {
-    const tp_rig *rig = &import->file->rig;
+    /* A frame that is not known holds at least the smallest one. */
+    tp_rig rig = import->file->rig;
+    if (!rig.width) {
+        rig.width = rig.height = TP_MIN_SIDE;
+    }
+    tp_view view;
     tp_error reason;
-    if (rig->width && tp_rig_check(rig, &reason) != TP_OK) {
-        return tp_import_fail(import, "%s", reason.message);
-    }
-    for (int i = 0; !rig->width && tp_rig_is_calibrated(rig) && i < rig->camera_count; i++) {
-        const tp_camera *camera = &rig->cameras[i];
-        if (tp_lens_check(&camera->lens, camera->width, camera->height, &reason) != TP_OK) {
-            return tp_import_fail(import, "camera %d: %s", i, reason.message);
-        }
-    }
-    return TP_OK;
+    return tp_rig_view(&rig, &view, &reason) == TP_OK
+               ? TP_OK
+               : tp_import_fail(import, "%s", reason.message);
 }
 
 static tp_status check_lens_option(tp_import *import)

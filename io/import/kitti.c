@@ -50,7 +50,8 @@ static void read_rectified(tp_json *tree, int number, tp_camera *camera)
     tp_read_projection(tree, benchmark ? benchmark : required(tree, "P_rect_0", number), camera);
 }
 
-/* The two kinds of image differ in size, so a rig for the wrong one is never used unnoticed. */
+/* Nearly all of KITTI's images are rectified. The raw ones are larger, so a rig for the wrong kind
+ * is never used unnoticed. */
 static bool is_for_rectified(tp_import *import, tp_json *tree, int number)
 {
     const tp_import_options *options = import->options;
@@ -58,26 +59,30 @@ static bool is_for_rectified(tp_import *import, tp_json *tree, int number)
         return true;
     }
     tp_camera raw = {0}, rectified = {0};
-    tp_read_size(tree, optional(tree, "S_0", number), &raw);
+    tp_read_size(tree, required(tree, "S_0", number), &raw);
     tp_read_size(tree, optional(tree, "S_rect_0", number), &rectified);
-    const bool fits_raw = options->width == raw.width && options->height == raw.height;
-    const bool fits_rectified =
-        options->width == rectified.width && options->height == rectified.height;
-    if (!rectified.width || fits_raw != fits_rectified) {
-        return rectified.width && fits_rectified;
+    if (!rectified.width) {
+        return false;
     }
-    if (options->width && !fits_raw) {
+    if (raw.width == rectified.width && raw.height == rectified.height) {
+        tp_import_note(import, "the rig is for raw images; for rectified ones give --rectified");
+        return false;
+    }
+    if (options->width == raw.width && options->height == raw.height) {
+        return false;
+    }
+    if (!options->width) {
+        tp_import_note(import,
+                       "the rig is for rectified images, of %dx%d; for raw ones give --size %dx%d",
+                       rectified.width, rectified.height, raw.width, raw.height);
+    } else if (options->width != rectified.width || options->height != rectified.height) {
         tp_json_fail(tree, NULL,
                      "the calibration is for raw images of %dx%d or rectified ones of %dx%d, but "
                      "these are %dx%d",
                      raw.width, raw.height, rectified.width, rectified.height, options->width,
                      options->height);
     }
-    tp_import_note(import,
-                   "the rig is for raw images, of %dx%d; for rectified ones, of %dx%d, give "
-                   "--rectified",
-                   raw.width, raw.height, rectified.width, rectified.height);
-    return false;
+    return true;
 }
 
 static tp_status read_cameras(tp_import *import)

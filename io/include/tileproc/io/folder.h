@@ -15,6 +15,11 @@ typedef struct tp_folder tp_folder;
  *  @return TP_OK, TP_ERR_FILE or TP_ERR_MEMORY. */
 TP_API tp_status tp_folder_open(const char *path, tp_folder **folder, tp_error *error);
 
+/** For a folder of the user's own, to which a few files are added: each carries the record of being
+ *  an output as an extended attribute. The hidden list is written only where that is not possible,
+ *  or the folder has one already. Call it before writing. */
+TP_API void tp_folder_mark_files(tp_folder *folder);
+
 /** Marks an input, so that no output replaces it under any name. NULL is ignored.
  *  @return TP_OK, TP_ERR_MEMORY, or TP_ERR_FILE if a name claimed so far is that input. */
 TP_API tp_status tp_folder_protect(tp_folder *folder, const char *input_path, tp_error *error);
