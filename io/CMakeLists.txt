@@ -1,7 +1,9 @@
 find_package(cJSON REQUIRED)
+find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(EXIF_LIBRARY exif REQUIRED)
 
 # The strict JSON reader is not exported from the library, so whoever else needs it links this.
 set(json_sources input.c json.c json_value.c)
@@ -14,4 +16,5 @@ list(REMOVE_ITEM sources ${json_sources})
 target_sources(tileproc PRIVATE ${sources})
 target_include_directories(tileproc PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(tileproc PRIVATE tileproc_json PNG::PNG TIFF::TIFF ZLIB::ZLIB)
+target_link_libraries(tileproc PRIVATE JPEG::JPEG ${EXIF_LIBRARY})
 add_subdirectory(import)

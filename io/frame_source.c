@@ -1,7 +1,5 @@
 #include "io/frame_source.h"
 
-#include "io/picture_codec.h"
-
 static const struct {
     const char *name;
     tp_sample_coding coding;
@@ -96,36 +94,4 @@ tp_status tp_check_frame_source(const tp_frame_source *source, tp_error *error)
     }
     return source->layout.width || source->layout.height ? check_layout(&source->layout, error)
                                                          : TP_OK;
-}
-
-static const int *known_telemetry_rows(const tp_image *image)
-{
-    static const struct {
-        int width, height, rows[2];
-    } frames[] = {{640, 513, {1, 0}}, {160, 122, {0, 2}}};
-    for (size_t i = 0; i < sizeof frames / sizeof *frames; i++) {
-        if (image->type == TP_PIXEL_U16 && image->channels == 1 &&
-            image->width == frames[i].width && image->height == frames[i].height) {
-            return frames[i].rows;
-        }
-    }
-    return NULL;
-}
-
-tp_status tp_cut_telemetry(const tp_frame_source *source, tp_picture *picture, tp_error *error)
-{
-    const tp_image *image = &picture->image;
-    const int *rows =
-        source->has_telemetry_rows ? source->telemetry_rows : known_telemetry_rows(image);
-    if (!rows || rows[0] + rows[1] == 0) {
-        return TP_OK;
-    }
-    if (rows[0] + rows[1] >= image->height) {
-        return tp_fail(error, TP_ERR_FORMAT, "found %d rows, expected more than the %d of telemetry",
-                       image->height, rows[0] + rows[1]);
-    }
-    tp_picture_crop(picture, 0, rows[0], image->width, image->height - rows[0] - rows[1]);
-    picture->raw.telemetry_rows[0] = rows[0];
-    picture->raw.telemetry_rows[1] = rows[1];
-    return TP_OK;
 }

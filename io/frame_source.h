@@ -8,7 +8,7 @@
 /** Of a layout's header, footer and stride. */
 #define TP_MAX_LAYOUT_BYTES 1e12
 
-enum { TP_SAMPLE_FORMATS = TP_SAMPLES_GIGE12 + 1, TP_MAX_PAGES = 65536 };
+enum { TP_SAMPLE_FORMATS = TP_SAMPLES_GIGE12 + 1 };
 
 /** As scene.json has it. */
 const char *tp_sample_format_name(tp_sample_format format);

@@ -54,6 +54,9 @@ tp_status tp_decode_pfm(const tp_input *input, tp_picture *picture, tp_error *er
     tp_status status = tp_pnm_read_number(input, &width, &end, error);
     status = status ? status : tp_pnm_read_number(input, &height, &end, error);
     status = status ? status : read_scale(input, &scale, &end, error);
+    status = status
+                 ? status
+                 : tp_check_claim(width, height, TP_MAX_SIDE, 32 * channels, input->bytes, error);
     if (status == TP_OK) {
         status =
             tp_picture_create(width, height, channels, TP_PIXEL_F32, TP_MAX_SIDE, picture, error);

@@ -7,6 +7,10 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files assume a little-endian host");
 
+/** Refuses a side over `max_side`, and a file that is too short for `least_bits` a pixel. */
+tp_status tp_check_claim(size_t width, size_t height, int max_side, double least_bits,
+                         size_t file_bytes, tp_error *error);
+
 /** Checks the size that a file declares, then allocates the pixels. */
 tp_status tp_picture_create(size_t width, size_t height, int channels, tp_pixel_type type,
                             int max_side, tp_picture *picture, tp_error *error);
@@ -14,11 +18,16 @@ tp_status tp_picture_create(size_t width, size_t height, int channels, tp_pixel_
 /** Keeps a rectangle, which lies inside the picture and is not empty. */
 void tp_picture_crop(tp_picture *picture, int left, int top, int width, int height);
 
+/** Converts the samples to a type that is no narrower. A failure leaves them as they were. */
+tp_status tp_picture_widen(tp_picture *picture, tp_pixel_type type, tp_error *error);
+
 /** Checks an image that is to be written, apart from its channels. */
 tp_status tp_check_image(const tp_image *image, tp_error *error);
 
 /** Of a packed row. */
 size_t tp_row_bytes(const tp_image *image);
+
+size_t tp_sample_count(const tp_image *image);
 
 static inline void *tp_picture_row(const tp_picture *picture, size_t y)
 {
@@ -29,6 +38,8 @@ static inline void *tp_picture_row(const tp_picture *picture, size_t y)
 tp_status tp_decode_png(const tp_input *input, tp_picture *picture, tp_error *error);
 tp_status tp_decode_pnm(const tp_input *input, tp_picture *picture, tp_error *error);
 tp_status tp_decode_pfm(const tp_input *input, tp_picture *picture, tp_error *error);
+tp_status tp_decode_jpeg(const tp_input *input, const char *path, tp_picture *picture,
+                         tp_error *error);
 tp_status tp_decode_headerless(const tp_input *input, const tp_raw_layout *layout,
                                tp_picture *picture, tp_error *error);
 

@@ -8,6 +8,8 @@
 #include "io/picture_codec.h"
 #include "tileproc/rig.h"
 
+enum { DEFLATE_BEST_RATIO = 1032 };
+
 typedef struct png_outcome {
     tp_status status;
     tp_error *error;
@@ -80,9 +82,13 @@ static void read_png(png_structp png, png_infop info, tp_picture *picture)
     const bool grey_palette = has_grey_palette(png, info);
     const bool colour = (png_get_color_type(png, info) & PNG_COLOR_MASK_COLOR) && !grey_palette;
     const tp_pixel_type type = png_get_bit_depth(png, info) == 16 ? TP_PIXEL_U16 : TP_PIXEL_U8;
-    leave_on_failure(png, tp_picture_create(png_get_image_width(png, info),
-                                            png_get_image_height(png, info), colour ? 3 : 1, type,
-                                            TP_MAX_SIDE, picture, error_of(png)));
+    const size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
+    const double bits = png_get_bit_depth(png, info) * png_get_channels(png, info);
+    const tp_input *input = png_get_io_ptr(png);
+    leave_on_failure(png, tp_check_claim(width, height, TP_MAX_SIDE, bits / DEFLATE_BEST_RATIO,
+                                         input->bytes, error_of(png)));
+    leave_on_failure(png, tp_picture_create(width, height, colour ? 3 : 1, type, TP_MAX_SIDE,
+                                            picture, error_of(png)));
     png_set_expand(png);
     png_set_strip_alpha(png);
     png_set_swap(png);

@@ -56,15 +56,10 @@ void tp_pnm_finish_header(const tp_input *input, int header_end, size_t sample_b
     }
 }
 
-static size_t sample_count(const tp_image *image)
-{
-    return (size_t)image->width * image->height * image->channels;
-}
-
 static tp_status read_text_samples(const tp_input *input, tp_picture *picture, int *largest,
                                    tp_error *error)
 {
-    for (size_t i = 0, count = sample_count(&picture->image); i < count; i++) {
+    for (size_t i = 0, count = tp_sample_count(&picture->image); i < count; i++) {
         int sample, end;
         const tp_status status = tp_pnm_read_number(input, &sample, &end, error);
         if (status != TP_OK) {
@@ -83,7 +78,7 @@ static tp_status read_text_samples(const tp_input *input, tp_picture *picture, i
 static tp_status read_binary_samples(const tp_input *input, int header_end, tp_picture *picture,
                                      int *largest, tp_error *error)
 {
-    const size_t count = sample_count(&picture->image);
+    const size_t count = tp_sample_count(&picture->image);
     const size_t bytes = count * tp_sample_bytes(picture->image.type);
     tp_pnm_finish_header(input, header_end, bytes);
     const tp_status status = tp_input_read(input, picture->pixels, bytes, error);
@@ -125,8 +120,13 @@ tp_status tp_decode_pnm(const tp_input *input, tp_picture *picture, tp_error *er
         status = tp_fail(error, TP_ERR_FORMAT, "the maximum value is %d, expected 1 to %d",
                          header[MAXVAL], UINT16_MAX);
     }
+    const int channels = kind % 3 == 0 ? 3 : 1;
     if (status == TP_OK) {
-        status = tp_picture_create(header[WIDTH], header[HEIGHT], kind % 3 == 0 ? 3 : 1,
+        status = tp_check_claim(header[WIDTH], header[HEIGHT], TP_MAX_SIDE, 8 * channels,
+                                input->bytes, error);
+    }
+    if (status == TP_OK) {
+        status = tp_picture_create(header[WIDTH], header[HEIGHT], channels,
                                    header[MAXVAL] > UINT8_MAX ? TP_PIXEL_U16 : TP_PIXEL_U8,
                                    TP_MAX_SIDE, picture, error);
     }

@@ -85,7 +85,8 @@ static float small_float(uint32_t code, int exponent_bits, int fraction_bits)
     const uint32_t exponent = code >> fraction_bits & top, fraction = code % one;
     float size = fraction ? NAN : INFINITY;
     if (exponent < top) {
-        const uint32_t unit_code = ((exponent ? exponent : 1) + 127 - top / 2 - fraction_bits) << 23;
+        const uint32_t unit_code = ((exponent ? exponent : 1) + 127 - top / 2 - fraction_bits)
+                                   << 23;
         float unit;
         memcpy(&unit, &unit_code, sizeof unit);
         size = unit * (float)(exponent ? one + fraction : fraction);

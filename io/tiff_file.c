@@ -71,6 +71,10 @@ tp_status tp_tiff_open_input(const tp_input *input, tp_tiff *tiff, tp_error *err
 
 tp_status tp_tiff_next_page(tp_tiff *tiff, tp_error *error)
 {
+    if (TIFFCurrentDirectory(tiff->handle) + 1 >= TP_MAX_PAGES) {
+        return tp_fail(error, TP_ERR_FORMAT, "the TIFF has more than the %d pages allowed",
+                       TP_MAX_PAGES);
+    }
     return TIFFReadDirectory(tiff->handle) ? TP_OK : tp_tiff_damaged(tiff, error);
 }
 

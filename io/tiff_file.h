@@ -34,6 +34,10 @@ tp_status tp_tiff_find_page(tp_tiff *tiff, const char *name, tp_error *error);
 tp_status tp_tiff_go_to_page(tp_tiff *tiff, int page, tp_error *error);
 tp_status tp_tiff_count_pages(tp_tiff *tiff, int *count, tp_error *error);
 
+/** Stores a numeric tag's first `capacity` values.
+ *  @return How many the current page has, which is 0 if it lacks the tag. */
+size_t tp_tiff_numbers(const tp_tiff *tiff, uint32_t tag, double *numbers, size_t capacity);
+
 /** The caller frees the picture, even after a failure. */
 tp_status tp_tiff_read_page(tp_tiff *tiff, int max_side, tp_picture *picture, tp_error *error);
 

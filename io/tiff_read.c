@@ -1,219 +1,139 @@
-/* Decodes one TIFF page. A strip is read as a tile of the page's width. */
+/* Turns a TIFF page's samples into grey or RGB. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "io/picture_codec.h"
-#include "io/tiff_file.h"
+#include "io/tiff_page.h"
 
-typedef struct page_layout {
-    uint32_t width, height, block_width, block_height;
-    uint16_t bits, format, samples, photometric;
-    bool tiled, planar;
-    int channels;
-} page_layout;
-
-static page_layout read_layout(TIFF *handle)
+static unsigned sample_at(const tp_picture *picture, size_t index)
 {
-    page_layout page = {.photometric = PHOTOMETRIC_MINISBLACK, .tiled = TIFFIsTiled(handle)};
-    uint16_t planar_config = 0, compression = 0;
-    TIFFGetField(handle, TIFFTAG_IMAGEWIDTH, &page.width);
-    TIFFGetField(handle, TIFFTAG_IMAGELENGTH, &page.height);
-    TIFFGetField(handle, TIFFTAG_PHOTOMETRIC, &page.photometric);
-    TIFFGetFieldDefaulted(handle, TIFFTAG_BITSPERSAMPLE, &page.bits);
-    TIFFGetFieldDefaulted(handle, TIFFTAG_SAMPLEFORMAT, &page.format);
-    TIFFGetFieldDefaulted(handle, TIFFTAG_SAMPLESPERPIXEL, &page.samples);
-    TIFFGetFieldDefaulted(handle, TIFFTAG_PLANARCONFIG, &planar_config);
-    TIFFGetFieldDefaulted(handle, TIFFTAG_COMPRESSION, &compression);
-    page.planar = planar_config == PLANARCONFIG_SEPARATE;
-    if (page.tiled) {
-        TIFFGetField(handle, TIFFTAG_TILEWIDTH, &page.block_width);
-        TIFFGetField(handle, TIFFTAG_TILELENGTH, &page.block_height);
+    return picture->image.type == TP_PIXEL_U8 ? ((const uint8_t *)picture->pixels)[index]
+                                              : ((const uint16_t *)picture->pixels)[index];
+}
+
+static void set_sample(tp_picture *picture, size_t index, unsigned value)
+{
+    if (picture->image.type == TP_PIXEL_U8) {
+        ((uint8_t *)picture->pixels)[index] = (uint8_t)value;
     } else {
-        TIFFGetFieldDefaulted(handle, TIFFTAG_ROWSPERSTRIP, &page.block_height);
-        page.block_width = page.width;
-        page.block_height = page.block_height < page.height ? page.block_height : page.height;
-    }
-    if (page.photometric == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG && !page.planar &&
-        TIFFSetField(handle, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB)) {
-        page.photometric = PHOTOMETRIC_RGB;
-    }
-    page.channels = page.photometric == PHOTOMETRIC_RGB ? 3 : 1;
-    return page;
-}
-
-static const char *colour_model_name(int photometric)
-{
-    switch (photometric) {
-    case PHOTOMETRIC_MINISWHITE:
-        return "min-is-white floats";
-    case PHOTOMETRIC_PALETTE:
-        return "a palette";
-    case PHOTOMETRIC_SEPARATED:
-        return "CMYK";
-    case PHOTOMETRIC_YCBCR:
-        return "YCbCr";
-    case PHOTOMETRIC_CFA:
-        return "a raw colour filter array";
-    default:
-        return "another colour model";
+        ((uint16_t *)picture->pixels)[index] = (uint16_t)value;
     }
 }
 
-static tp_status check_layout(TIFF *handle, const page_layout *page, tp_error *error)
+/* Turns min-is-white over, and widens 1, 2 and 4 bits to 0..255, as for a PNG. */
+static void adjust_levels(const tp_tiff_layout *page, tp_picture *picture)
 {
-    uint32_t subfile_type = 0;
-    TIFFGetField(handle, TIFFTAG_SUBFILETYPE, &subfile_type);
-    if (subfile_type & FILETYPE_REDUCEDIMAGE) {
-        return tp_fail(error, TP_ERR_FORMAT,
-                       "found a thumbnail, as in DNG and other raw files, expected the picture");
+    const int bits = page->coding.bits;
+    const unsigned largest = (1U << bits) - 1;
+    const unsigned flip = page->photometric == PHOTOMETRIC_MINISWHITE ? largest : 0;
+    const unsigned scale = 8 % bits == 0 ? UINT8_MAX / largest : 1;
+    const size_t count = flip || scale > 1 ? tp_sample_count(&picture->image) : 0;
+    for (size_t i = 0; i < count; i++) {
+        set_sample(picture, i, (sample_at(picture, i) ^ flip) * scale);
     }
-    const bool is_float = page->format == SAMPLEFORMAT_IEEEFP;
-    if (page->photometric > PHOTOMETRIC_RGB ||
-        (page->photometric == PHOTOMETRIC_MINISWHITE && is_float)) {
-        return tp_fail(error, TP_ERR_FORMAT, "found a TIFF with %s, expected grey or RGB",
-                       colour_model_name(page->photometric));
-    }
-    if (page->samples != page->channels && page->samples != page->channels + 1) {
-        return tp_fail(error, TP_ERR_FORMAT,
-                       "found %d samples a pixel, expected %d, or %d with alpha", page->samples,
-                       page->channels, page->channels + 1);
-    }
-    /* TIFF 6.0 has readers take untyped samples as unsigned. */
-    const bool is_unsigned = page->format == SAMPLEFORMAT_UINT || page->format == SAMPLEFORMAT_VOID;
-    if (!(is_unsigned && (page->bits == 8 || page->bits == 16)) &&
-        !(is_float && (page->bits == 32 || page->bits == 64))) {
-        const char *kind = page->format == SAMPLEFORMAT_INT ? "signed" : "complex";
-        return tp_fail(
-            error, TP_ERR_FORMAT,
-            "found %d-bit %s samples, expected 8 or 16-bit unsigned, or 32 or 64-bit float",
-            page->bits,
-            is_unsigned ? "unsigned"
-            : is_float  ? "float"
-                        : kind);
-    }
-    return TP_OK;
 }
 
-/* Steps are in bytes. The fixed sizes let the compiler turn each memcpy() into a move. */
-static void copy_samples(char *to, size_t to_step, const char *from, size_t from_step, size_t count,
-                         int bits)
+/* Writers make a palette's 16 bits from 8 in three ways. Returns 0 if it is none of them. */
+static unsigned eight_bit_unit(uint16_t *const palette[3], size_t entries)
 {
-    for (size_t i = 0; i < count; i++, to += to_step, from += from_step) {
-        if (bits == 8) {
-            *to = *from;
-        } else if (bits == 16) {
-            memcpy(to, from, 2);
-        } else if (bits == 32) {
-            memcpy(to, from, 4);
-        } else {
-            *(float *)to = (float)*(const double *)from;
+    static const unsigned units[] = {257, 256, 1};
+    for (size_t u = 0; u < sizeof units / sizeof *units; u++) {
+        bool fits = true;
+        for (size_t i = 0; i < 3 * entries; i++) {
+            const unsigned value = palette[i % 3][i / 3];
+            fits &= value % units[u] == 0 && value / units[u] <= UINT8_MAX;
+        }
+        if (fits) {
+            return units[u];
         }
     }
+    return 0;
 }
 
-static void copy_row(const page_layout *page, char *to, const char *from, size_t count, int plane)
+static tp_status look_up_palette(tp_tiff *tiff, const tp_tiff_layout *page, int max_side,
+                                 const tp_picture *indices, tp_picture *picture, tp_error *error)
 {
-    const size_t from_bytes = page->bits / 8, to_bytes = page->bits == 64 ? 4 : from_bytes;
-    const size_t to_step = page->channels * to_bytes;
-    if (page->planar) {
-        copy_samples(to + plane * to_bytes, to_step, from, from_bytes, count, page->bits);
-    } else if (page->samples * from_bytes == to_step) {
-        memcpy(to, from, count * to_step);
-    } else {
-        for (int c = 0; c < page->channels; c++) {
-            copy_samples(to + c * to_bytes, to_step, from + c * from_bytes,
-                         page->samples * from_bytes, count, page->bits);
+    uint16_t *palette[3];
+    if (!TIFFGetField(tiff->handle, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]) ||
+        !palette[0] || !palette[1] || !palette[2]) {
+        return tp_fail(error, TP_ERR_FORMAT, "damaged TIFF: the palette is missing");
+    }
+    const size_t entries = (size_t)1 << page->coding.bits;
+    bool is_grey = true;
+    for (size_t i = 0; i < entries; i++) {
+        is_grey &= palette[0][i] == palette[1][i] && palette[0][i] == palette[2][i];
+    }
+    const int channels = is_grey ? 1 : 3;
+    const unsigned unit = eight_bit_unit(palette, entries), shift = unit > 1 ? 8 : 0;
+    const tp_status status =
+        tp_picture_create(page->width, page->height, channels, unit ? TP_PIXEL_U8 : TP_PIXEL_U16,
+                          max_side, picture, error);
+    const size_t count = status == TP_OK ? tp_sample_count(&indices->image) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const unsigned index = sample_at(indices, i);
+        for (int c = 0; c < channels; c++) {
+            set_sample(picture, i * channels + c, palette[c][index] >> shift);
         }
     }
+    return status;
 }
 
-static size_t block_row_bytes(const page_layout *page)
+static tp_status read_palette_page(tp_tiff *tiff, const tp_tiff_layout *page, int max_side,
+                                   tp_picture *picture, tp_error *error)
 {
-    return (size_t)page->block_width * (page->planar ? 1 : page->samples) * (page->bits / 8);
+    tp_picture indices = {0};
+    tp_status status = tp_tiff_read_samples(tiff, page, max_side, &indices, error);
+    status = status ? status : look_up_palette(tiff, page, max_side, &indices, picture, error);
+    tp_picture_free(&indices);
+    return status;
 }
 
-static bool read_block(tp_tiff *tiff, const page_layout *page, uint32_t x, uint32_t y, int plane,
-                       char *block, tp_picture *picture)
+/* libtiff undoes the subsampling and converts the colours. */
+static tp_status read_ycbcr_page(tp_tiff *tiff, const tp_tiff_layout *page, int max_side,
+                                 tp_picture *picture, tp_error *error)
 {
-    const size_t columns =
-        page->width - x < page->block_width ? page->width - x : page->block_width;
-    const size_t rows =
-        page->height - y < page->block_height ? page->height - y : page->block_height;
-    const tmsize_t bytes =
-        (tmsize_t)(block_row_bytes(page) * (page->tiled ? page->block_height : rows));
-    TIFF *handle = tiff->handle;
-    const uint32_t index =
-        page->tiled ? TIFFComputeTile(handle, x, y, 0, plane) : TIFFComputeStrip(handle, y, plane);
-    /* For an uncompressed block, libtiff would read the file's header in place of a missing one. */
-    if (TIFFGetStrileOffset(handle, index) == 0 || TIFFGetStrileByteCount(handle, index) == 0) {
-        tp_fail(&tiff->complaint, TP_ERR_FORMAT, "strip or tile %u is missing", index);
-        return false;
+    tp_status status =
+        tp_picture_create(page->width, page->height, 3, TP_PIXEL_U8, max_side, picture, error);
+    if (status != TP_OK) {
+        return status;
     }
-    const tmsize_t found = page->tiled ? TIFFReadEncodedTile(handle, index, block, bytes)
-                                       : TIFFReadEncodedStrip(handle, index, block, bytes);
-    if (found != bytes || *tiff->complaint.message) {
-        return false;
-    }
-    const size_t row_bytes = tp_row_bytes(&picture->image);
-    char *corner = (char *)picture->pixels + y * row_bytes + x * (row_bytes / page->width);
-    for (size_t row = 0; row < rows; row++) {
-        copy_row(page, corner + row * row_bytes, block + row * block_row_bytes(page), columns,
-                 plane);
-    }
-    return true;
-}
-
-static tp_status read_blocks(tp_tiff *tiff, const page_layout *page, tp_picture *picture,
-                             tp_error *error)
-{
-    char *block = calloc(page->block_height, block_row_bytes(page));
-    if (!block) {
+    const size_t count = (size_t)page->width * page->height;
+    uint32_t *packed = calloc(count, sizeof *packed);
+    if (!packed) {
         return tp_out_of_memory(error);
     }
-    *tiff->complaint.message = '\0'; /* a tag that libtiff could do without is no failure */
-    bool intact = true;
-    for (int plane = 0; plane < (page->planar ? page->channels : 1); plane++) {
-        for (uint32_t y = 0; intact && y < page->height; y += page->block_height) {
-            for (uint32_t x = 0; intact && x < page->width; x += page->block_width) {
-                intact = read_block(tiff, page, x, y, plane, block, picture);
-            }
-        }
+    uint16_t as_stored = ORIENTATION_TOPLEFT;
+    TIFFGetFieldDefaulted(tiff->handle, TIFFTAG_ORIENTATION, &as_stored);
+    if (!TIFFReadRGBAImageOriented(tiff->handle, page->width, page->height, packed, as_stored, 1) ||
+        *tiff->complaint.message) {
+        status = tp_tiff_damaged(tiff, error);
     }
-    free(block);
-    return intact ? TP_OK : tp_tiff_damaged(tiff, error);
-}
-
-static void invert(tp_picture *picture)
-{
-    unsigned char *bytes = picture->pixels;
-    const size_t count = tp_row_bytes(&picture->image) * picture->image.height;
-    for (size_t i = 0; i < count; i++) {
-        bytes[i] ^= UINT8_MAX;
+    uint8_t *to = picture->pixels;
+    for (size_t i = 0; status == TP_OK && i < count; i++) {
+        *to++ = TIFFGetR(packed[i]);
+        *to++ = TIFFGetG(packed[i]);
+        *to++ = TIFFGetB(packed[i]);
     }
+    free(packed);
+    return status;
 }
 
 tp_status tp_tiff_read_page(tp_tiff *tiff, int max_side, tp_picture *picture, tp_error *error)
 {
-    const page_layout page = read_layout(tiff->handle);
-    tp_status status = check_layout(tiff->handle, &page, error);
-    if (status == TP_OK) {
-        const tp_pixel_type type = page.bits == 8    ? TP_PIXEL_U8
-                                   : page.bits == 16 ? TP_PIXEL_U16
-                                                     : TP_PIXEL_F32;
-        status = tp_picture_create(page.width, page.height, page.channels, type, max_side, picture,
-                                   error);
-    }
+    tp_tiff_layout page;
+    tp_status status = tp_tiff_read_layout(tiff, max_side, &page, error);
     if (status != TP_OK) {
         return status;
     }
-    if (page.block_width < 1 || page.block_width > (uint32_t)max_side || page.block_height < 1 ||
-        page.block_height > (uint32_t)max_side) {
-        return tp_fail(error, TP_ERR_FORMAT, "the TIFF's tiles are %ux%u, expected 1 to %d a side",
-                       page.block_width, page.block_height, max_side);
+    if (page.photometric == PHOTOMETRIC_PALETTE) {
+        return read_palette_page(tiff, &page, max_side, picture, error);
     }
-    status = read_blocks(tiff, &page, picture, error);
-    if (status == TP_OK && page.photometric == PHOTOMETRIC_MINISWHITE) {
-        invert(picture);
+    if (page.photometric == PHOTOMETRIC_YCBCR) {
+        return read_ycbcr_page(tiff, &page, max_side, picture, error);
+    }
+    status = tp_tiff_read_samples(tiff, &page, max_side, picture, error);
+    if (status == TP_OK && picture->image.type != TP_PIXEL_F32) {
+        adjust_levels(&page, picture);
+        picture->raw.white = tp_packed_white(page.coding);
     }
     return status;
 }

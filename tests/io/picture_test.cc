@@ -8,8 +8,9 @@ using Picture = FileTest;
 TEST_F(Picture, SaysWhyAFileIsNoPicture)
 {
     EXPECT_TRUE(picture_refused("", "empty"));
-    EXPECT_TRUE(picture_refused("\xff\xd8\xff\xe0 JFIF", "found a JPEG"));
-    EXPECT_TRUE(picture_refused("hello", "expected a PNG, TIFF, PNM or PFM"));
+    EXPECT_TRUE(picture_refused("RIFF1234WEBPVP8 ", "found a WebP file"));
+    EXPECT_TRUE(picture_refused({"II*\0\x10\0\0\0CR\x02\0", 12}, "found a Canon raw file"));
+    EXPECT_TRUE(picture_refused("hello", "expected a PNG, TIFF, JPEG, JP4, DNG, PNM or PFM"));
     tp_picture picture;
     EXPECT_TRUE(
         refused(tp_read_picture(path("no").c_str(), &picture, &error), path("no"), "No such file"));

@@ -149,8 +149,8 @@ TEST_F(Tiff, NamesWhatItDoesNotRead)
             make_with_tag(Pixels::random(4, 4, channels, TP_PIXEL_U16, 9), tag, value));
     };
     EXPECT_TRUE(
-        picture_refused(with_tag(1, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_INT), "16-bit signed"));
-    EXPECT_TRUE(picture_refused(with_tag(1, TIFFTAG_BITSPERSAMPLE, 12), "12-bit unsigned"));
+        picture_refused(with_tag(1, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_COMPLEXINT), "complex"));
+    EXPECT_TRUE(picture_refused(with_tag(1, TIFFTAG_BITSPERSAMPLE, 48), "48-bit samples"));
     EXPECT_TRUE(picture_refused(with_tag(4, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_SEPARATED), "CMYK"));
     EXPECT_TRUE(picture_refused(with_tag(3, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
                                 "3 samples a pixel"));

@@ -9,6 +9,8 @@
 #include "tileproc/io/folder.h"
 #include "tileproc/rig.h"
 
+enum { TP_MAX_PAGES = 65536 }; /**< Of a TIFF. */
+
 /** What a raw file says about its pixels. All zeros where it says nothing. */
 typedef struct tp_raw_info {
     tp_sensor mosaic;       /**< TP_SENSOR_MONO unless the picture is a Bayer mosaic. */
