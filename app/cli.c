@@ -22,9 +22,9 @@ static const char common_help[] =
 static const char help_help[] = "  -h, --help             print this help\n";
 
 /* File names may hold line breaks and terminal controls; a message stays one plain line. */
-static void print_message(const char *message)
+static void print_message(const char *label, const char *message)
 {
-    fputs("tileproc: ", stderr);
+    fprintf(stderr, "tileproc: %s", label);
     for (const char *letter = message; *letter; letter++) {
         fputc(iscntrl((unsigned char)*letter) ? '?' : *letter, stderr);
     }
@@ -38,15 +38,18 @@ void cli_usage_error(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(error.message, sizeof error.message, format, arguments);
     va_end(arguments);
-    print_message(error.message);
+    print_message("", error.message);
     exit(CLI_EXIT_USAGE);
 }
 
 void cli_note(const char *note)
 {
-    tp_error line;
-    tp_fail(&line, TP_OK, "note: %s", note);
-    print_message(line.message);
+    print_message("note: ", note);
+}
+
+void cli_warn(const char *warning)
+{
+    print_message("warning: ", warning);
 }
 
 int cli_exit_status(tp_status status, const tp_error *error)
@@ -54,7 +57,7 @@ int cli_exit_status(tp_status status, const tp_error *error)
     if (status == TP_OK) {
         return EXIT_SUCCESS;
     }
-    print_message(error->message);
+    print_message("", error->message);
     return EXIT_FAILURE;
 }
 

@@ -59,6 +59,9 @@ int cli_choice(const char *option, const char *text, const char *const *names);
 /** Prints a remark on standard error. */
 void cli_note(const char *note);
 
+/** The same for what may have spoilt a result. */
+void cli_warn(const char *warning);
+
 /** Prints the message of a failure. Returns EXIT_SUCCESS or EXIT_FAILURE. */
 int cli_exit_status(tp_status status, const tp_error *error);
 

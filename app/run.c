@@ -6,21 +6,24 @@
 #include "app/cli.h"
 #include "app/commands.h"
 #include "app/run/compute.h"
+#include "app/run/frames.h"
 #include "app/run/misalignment.h"
 #include "app/run/outputs.h"
 #include "app/run/report.h"
 
 static tp_status read_inputs(run_state *run, tp_error *error)
 {
+    run->inputs.warnings = &run->warnings;
     tp_status status = run_find_inputs(&run->request, &run->inputs, error);
     if (status != TP_OK) {
         return status;
     }
-    run_complete(&run->request, run->inputs.scene.image_count, run->inputs.scene.rig_path);
+    run_complete(&run->request, run->inputs.scene.image_count,
+                 run->inputs.rig_path_count ? run->inputs.rig_paths[0] : NULL);
     status = run_read_inputs(&run->request, &run->inputs, error);
     if (status == TP_OK) {
         run_complete_outputs(&run->request, run->inputs.rig.camera_count,
-                             run_is_metric(&run->inputs));
+                             tp_rig_is_calibrated(&run->inputs.rig));
     }
     return status;
 }
@@ -72,19 +75,55 @@ static void print_search(const run_state *run)
         }
         printf("removed a misalignment of up to %.2f px\n", largest_px);
     }
+    if (!isnan(results->match.residual_before_px)) {
+        printf("median residual across the baselines: %.2f px, and %.2f px once aligned\n",
+               results->match.residual_before_px, results->match.residual_after_px);
+    }
+}
+
+static void print_view(const run_inputs *inputs)
+{
+    const tp_view *view = &inputs->view;
+    printf("%s: f %.6g px, B %.6g m, offset %.6g px", inputs->import.format, view->lens.focal_px[0],
+           view->baseline_m, view->disparity_offset_px);
+    const char *lead = "; resampled: camera ";
+    for (int i = 0; i < inputs->rig.camera_count; i++) {
+        if (view->is_resampled[i]) {
+            printf("%s%d", lead, i);
+            lead = ", ";
+        }
+    }
+    putchar('\n');
+}
+
+static void print_images(const run_inputs *inputs)
+{
+    const tp_image *first = &inputs->views[0];
+    const int count = inputs->rig.camera_count;
+    bool are_alike = true;
+    for (int i = 1; i < count; i++) {
+        are_alike &= inputs->views[i].width == first->width;
+        are_alike &= inputs->views[i].height == first->height;
+    }
+    printf("%d image%s of %dx%d%s, %s %s\n", count, count == 1 ? "" : "s", first->width,
+           first->height, are_alike ? "" : " and other sizes", frames_type_name(first->type),
+           tp_sensor_name(inputs->rig.sensor));
 }
 
 static void print_summary(const run_state *run)
 {
-    const tp_rig *rig = &run->inputs.rig;
-    const run_results *results = &run->results;
-    for (int i = 0; i < results->warning_count; i++) {
-        fprintf(stderr, "tileproc: warning: %s\n", results->warnings[i]);
+    const run_inputs *inputs = &run->inputs;
+    for (int i = 0; i < inputs->import.note_count; i++) {
+        cli_note(inputs->import.notes[i]);
     }
-    printf("%d image%s of %dx%d, %s %s\n", rig->camera_count, rig->camera_count == 1 ? "" : "s",
-           rig->width, rig->height, run_pixel_type_name(run->inputs.views[0].type),
-           tp_sensor_name(rig->sensor));
-    if (results->has_searched) {
+    for (int i = 0; i < run->warnings.count; i++) {
+        cli_warn(run->warnings.lines[i].message);
+    }
+    print_images(inputs);
+    if (tp_rig_is_calibrated(&inputs->rig) && inputs->rig.camera_count > 1) {
+        print_view(inputs);
+    }
+    if (run->results.has_searched) {
         print_search(run);
     }
     printf("wrote to %s:", run->request.output_path);

@@ -1,16 +1,13 @@
 #include "app/run/compute.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "app/run/occlusion.h"
+#include "app/run/cameras.h"
+#include "app/run/diagnosis.h"
 #include "app/run/outputs.h"
 #include "app/run/preview.h"
-
-/* Less may be false matches. */
-static const float max_outside_share = 0.03f;
+#include "app/run/texture.h"
 
 tp_status run_measure_settings(run_state *run, tp_error *error)
 {
@@ -34,45 +31,6 @@ const value_map *run_finest_disparity(const run_results *results)
                                            : &results->tiles[RUN_PAGE_DISPARITY];
 }
 
-__attribute__((format(printf, 2, 3))) static void warn(run_results *results, const char *format,
-                                                       ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(results->warnings[results->warning_count++], sizeof *results->warnings, format,
-              arguments);
-    va_end(arguments);
-}
-
-static void add_warnings(const run_state *run, run_results *results)
-{
-    const value_map *tiles = &results->tiles[RUN_PAGE_DISPARITY];
-    const tp_match_report *match = &results->match;
-    const size_t count = value_map_count(tiles);
-    const double unknown_share = value_map_unknown_share(tiles);
-    if (match->outside_share > max_outside_share) {
-        warn(
-            results,
-            "%.0f%% of the scene lies outside the range %g:%g and is unknown: give a wider --range",
-            100 * match->outside_share, match->searched.min_px, match->searched.max_px);
-    }
-    if (unknown_share - match->outside_share > 0.5) {
-        warn(results,
-             "most tiles are unknown: the scene may lack detail or lie outside the range, or the "
-             "images may not fit the cameras' positions");
-    }
-    size_t negative = 0;
-    for (size_t i = 0; i < count; i++) {
-        negative += tiles->values[i] < -1.0f;
-    }
-    const run_inputs *inputs = &run->inputs;
-    const bool is_plain_pair = !inputs->scene.rig_path && !run->request.position_count;
-    if (is_plain_pair && !inputs->scene.has_range &&
-        negative > 0.9 * (1.0 - unknown_share) * count) {
-        warn(results, "nearly all disparities are negative: the left image should come first");
-    }
-}
-
 static tp_status search(run_state *run, tp_error *error)
 {
     run_results *results = &run->results;
@@ -89,6 +47,7 @@ static tp_status search(run_state *run, tp_error *error)
                               .settings = &results->settings,
                               .range = scene->has_range ? &scene->range : NULL,
                               .keep_misalignment = run->request.no_align,
+                              .motion = run_motion(&run->inputs),
                               .disparity_px = results->tiles[RUN_PAGE_DISPARITY].values,
                               .sigma_px = results->tiles[RUN_PAGE_SIGMA].values,
                               .strength = results->tiles[RUN_PAGE_STRENGTH].values,
@@ -100,7 +59,7 @@ static tp_status search(run_state *run, tp_error *error)
     status = status ? status : tp_match(run->ctx, &job, error);
     if (status == TP_OK) {
         results->has_searched = true;
-        add_warnings(run, results);
+        diagnose_search(run);
     }
     return status;
 }
@@ -129,29 +88,27 @@ tp_status run_match(run_state *run, tp_error *error)
     return status;
 }
 
+tp_status run_allocate_output(run_results *results, run_output wanted, tp_output array,
+                              size_t floats, tp_error *error)
+{
+    results->arrays[array] = malloc(floats * sizeof(float));
+    if (!results->arrays[array]) {
+        return tp_fail(error, TP_ERR_MEMORY, "out of memory: the output '%s' needs %.0f MB",
+                       run_output_kinds[wanted].name, ceil(floats * sizeof(float) / 1e6));
+    }
+    return TP_OK;
+}
+
 static tp_status add_output(run_state *run, tp_job *job, run_output wanted, tp_output array,
                             tp_error *error)
 {
     if (!run->request.outputs[wanted]) {
         return TP_OK;
     }
-    const size_t bytes = tp_output_floats(run->ctx, job, array) * sizeof(float);
-    job->outputs[array] = run->results.arrays[array] = malloc(bytes);
-    if (!job->outputs[array]) {
-        return tp_fail(error, TP_ERR_MEMORY, "out of memory: the output '%s' needs %.0f MB",
-                       run_output_kinds[wanted].name, ceil(bytes / 1e6));
-    }
-    return TP_OK;
-}
-
-static tp_status process_if_wanted(tp_context *ctx, const tp_job *job, tp_error *error)
-{
-    for (int i = 0; i < TP_OUTPUT_COUNT; i++) {
-        if (job->outputs[i]) {
-            return tp_process(ctx, job, error);
-        }
-    }
-    return TP_OK;
+    const size_t floats = tp_output_floats(run->ctx, job, array);
+    const tp_status status = run_allocate_output(&run->results, wanted, array, floats, error);
+    job->outputs[array] = run->results.arrays[array];
+    return status;
 }
 
 /* An unknown tile has no pixels to fuse, so it borrows a disparity from its neighbours. */
@@ -163,61 +120,41 @@ static tp_status fill_disparity(const run_results *results, value_map *filled, t
     return status == TP_OK ? tile_map_fill(filled, nearest_zero, error) : status;
 }
 
-static tp_status finish_texture(run_state *run, tp_error *error)
+/* The texture and the correlation. The balance rests on the known tiles alone. */
+static tp_status fuse(run_state *run, const float *filled_disparity_px, tp_error *error)
 {
-    const tp_rig *rig = &run->inputs.rig;
+    const run_request *request = &run->request;
     run_results *results = &run->results;
-    const size_t pixels = (size_t)rig->width * rig->height;
-    float *texture = results->arrays[TP_OUTPUT_TEXTURE];
-    results->rgba = malloc(4 * pixels);
-    if (!results->rgba) {
-        return tp_fail(error, TP_ERR_MEMORY, "out of memory for a texture of %dx%d pixels",
-                       rig->width, rig->height);
-    }
-    results->tone = tone_measure(rig, run->inputs.views[0].type, texture);
-    if (results->pixel_disparity.values) {
-        const occlusion_maps maps = {&results->tiles[RUN_PAGE_DISPARITY], &results->pixel_disparity,
-                                     &results->pixel_confidence};
-        occlusion_mark(rig, &maps, texture + tp_sensor_colours(rig->sensor) * pixels);
-    }
-    tone_apply(&results->tone, rig, texture, results->rgba);
-    return TP_OK;
+    tp_job job = {.views = run->inputs.views,
+                  .settings = &results->settings,
+                  .tile_disparity_px = results->tiles[RUN_PAGE_DISPARITY].values,
+                  .alignment = results->has_searched ? &results->match.alignment : NULL,
+                  .motion = run_motion(&run->inputs),
+                  .pairs = request->pair_count ? request->pairs : NULL,
+                  .pair_count = request->pair_count,
+                  .radius = request->radius};
+    tp_status status = TP_OK;
+    /*BALANCE*/
+    job.tile_disparity_px = filled_disparity_px;
+    const run_output user = request->outputs[RUN_POINTS] ? RUN_POINTS : RUN_TEXTURE;
+    status = status ? status : add_output(run, &job, user, TP_OUTPUT_TEXTURE, error);
+    status = status ? status : add_output(run, &job, RUN_CORRELATION, TP_OUTPUT_CORRELATION, error);
+    status = status ? status : tp_process(run->ctx, &job, error);
+    return status == TP_OK && job.outputs[TP_OUTPUT_TEXTURE] ? texture_finish(run, error) : status;
 }
 
 tp_status run_process(run_state *run, tp_error *error)
 {
-    const run_request *request = &run->request;
-    run_results *results = &run->results;
-    tp_job own_views = {.views = run->inputs.views, .settings = &results->settings};
-    tp_job lined_up = own_views;
-    lined_up.pairs = request->pair_count ? request->pairs : NULL;
-    lined_up.pair_count = request->pair_count;
-    lined_up.alignment = results->has_searched ? &results->match.alignment : NULL;
-    lined_up.radius = request->radius;
-
+    const bool *wanted = run->request.outputs;
+    const run_results *results = &run->results;
     value_map filled = {0};
     tp_status status =
         results->tiles[RUN_PAGE_DISPARITY].values ? fill_disparity(results, &filled, error) : TP_OK;
-    lined_up.tile_disparity_px = filled.values;
-    if (status == TP_OK) {
-        const run_output user = request->outputs[RUN_POINTS] ? RUN_POINTS : RUN_TEXTURE;
-        status = add_output(run, &lined_up, user, TP_OUTPUT_TEXTURE, error);
+    if (status == TP_OK && wanted[RUN_CAMERAS]) {
+        status = cameras_correct(run, run->request.has_disparity ? filled.values : NULL, error);
     }
-    if (status == TP_OK) {
-        status = add_output(run, &lined_up, RUN_CORRELATION, TP_OUTPUT_CORRELATION, error);
-    }
-    if (status == TP_OK) {
-        tp_job *job = results->has_searched ? &own_views : &lined_up;
-        status = add_output(run, job, RUN_CAMERAS, TP_OUTPUT_IMAGES, error);
-    }
-    if (status == TP_OK) {
-        status = process_if_wanted(run->ctx, &lined_up, error);
-    }
-    if (status == TP_OK) {
-        status = process_if_wanted(run->ctx, &own_views, error);
-    }
-    if (status == TP_OK && results->arrays[TP_OUTPUT_TEXTURE]) {
-        status = finish_texture(run, error);
+    if (status == TP_OK && (wanted[RUN_TEXTURE] || wanted[RUN_POINTS] || wanted[RUN_CORRELATION])) {
+        status = fuse(run, filled.values, error);
     }
     value_map_free(&filled);
     return status;

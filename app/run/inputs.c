@@ -1,220 +1,127 @@
 #include "app/run/inputs.h"
 
 #include <math.h>
-#include <stdio.h>
 
-#include "app/cli.h"
-#include "app/run/parallel.h"
+#include "app/run/conditioning.h"
+#include "app/run/frames.h"
+#include "app/run/raw_colour.h"
 
-const char *run_pixel_type_name(tp_pixel_type type)
+/* Of the frame, from its middle. Real lenses stay well within it; a calibration for images of
+ * twice or two thirds the size does not. */
+static const double max_principal_offset = 0.15;
+
+static tp_status import_rig(const run_request *request, run_inputs *inputs, tp_error *error)
 {
-    static const char *const names[] = {
-        [TP_PIXEL_U8] = "8-bit", [TP_PIXEL_U16] = "16-bit", [TP_PIXEL_F32] = "float"};
-    return names[type];
-}
-
-static bool is_scene(const char *path)
-{
-    return path_has_extension(path, ".json") || path_is_folder(path);
-}
-
-static tp_status read_middlebury(const char *folder, run_inputs *inputs, tp_error *error)
-{
-    const tp_middlebury *files = &inputs->middlebury;
-    tp_status status = tp_find_middlebury(folder, &inputs->middlebury, error);
-    if (status == TP_OK && !files->image_paths[0]) {
-        return tp_fail(error, TP_ERR_FILE,
-                       "%s: found no scene.json in the folder, nor a Middlebury pair (im0.png and "
-                       "im1.png, im2 and im6, or view1.png and view5.png)",
-                       folder);
+    tp_import_options options = request->import;
+    options.has_images = true;
+    options.width = inputs->pictures[0].image.width;
+    options.height = inputs->pictures[0].image.height;
+    const tp_status status = tp_import_rig(inputs->rig_paths, inputs->rig_path_count, &options,
+                                           &inputs->rig_file, &inputs->import, error);
+    const int cameras = inputs->rig_file.rig.camera_count, images = inputs->scene.image_count;
+    if (status == TP_OK && cameras != images) {
+        return tp_fail(error, TP_ERR_ARGUMENT,
+                       "%s: the rig has %d camera%s, expected %d: one for each image%s",
+                       inputs->rig_paths[0], cameras, cameras == 1 ? "" : "s", images,
+                       cameras > images ? "; --cameras chooses among them"
+                                        : "; give --rig for each of a calibration's files");
     }
-    if (status == TP_OK && files->calibration_path) {
-        status =
-            tp_read_middlebury_calibration(files->calibration_path, &inputs->calibration, error);
+    if (inputs->import.has_range && !inputs->scene.has_range) {
+        inputs->scene.has_range = true;
+        inputs->scene.range = inputs->import.range;
     }
-    inputs->scene = (tp_scene_file){.image_count = 2,
-                                    .images = {{.path = files->image_paths[0]},
-                                               {.path = files->image_paths[1]}},
-                                    .has_range = inputs->calibration.has_range,
-                                    .range = inputs->calibration.range};
     return status;
 }
 
-static tp_status read_scene(const char *input, run_inputs *inputs, tp_error *error)
+static void make_rectified_rig(const run_request *request, run_inputs *inputs)
 {
-    inputs->scene_path = input;
-    if (path_is_folder(input)) {
-        if (!path_find(input, "scene.json", inputs->found_path)) {
-            return read_middlebury(input, inputs, error);
-        }
-        inputs->scene_path = inputs->found_path;
-    }
-    const tp_status status = tp_read_scene(inputs->scene_path, &inputs->scene_file, error);
-    inputs->scene = inputs->scene_file;
-    return status;
-}
-
-tp_status run_find_inputs(const run_request *request, run_inputs *inputs, tp_error *error)
-{
-    tp_scene_file *scene = &inputs->scene;
-    if (request->input_count == 1 && is_scene(request->inputs[0])) {
-        const tp_status status = read_scene(request->inputs[0], inputs, error);
-        if (status != TP_OK) {
-            return status;
-        }
-    } else {
-        for (int i = 0; i < request->input_count; i++) {
-            const char *path = cli_path("an input", request->inputs[i]);
-            if (is_scene(path)) {
-                cli_usage_error("%s is not an image: give one scene, or images alone (a rig goes "
-                                "after --rig)",
-                                path);
-            }
-            scene->images[scene->image_count++].path = path;
-        }
-    }
-    if (request->rig_path) {
-        scene->rig_path = request->rig_path;
-    }
-    if (request->has_range) {
-        scene->has_range = true;
-        scene->range = request->range;
-    }
-    return TP_OK;
-}
-
-static tp_status read_rig(const run_request *request, run_inputs *inputs, tp_error *error)
-{
-    const char *path = inputs->scene.rig_path;
-    tp_status status = tp_read_rig(path, &inputs->rig_file, error);
-    status = status ? status
-                    : tp_rig_file_complete(&inputs->rig_file, NULL, request->bayer, true, error);
-    if (status != TP_OK) {
-        return status;
-    }
-    tp_rig *rig = &inputs->rig;
-    *rig = inputs->rig_file.rig;
-    if (request->bayer != TP_SENSOR_MONO && request->bayer != rig->sensor) {
-        cli_usage_error("--bayer is %s, but the sensor in %s is %s", tp_sensor_name(request->bayer),
-                        path, tp_sensor_name(rig->sensor));
-    }
-    if (rig->camera_count != inputs->scene.image_count) {
-        return tp_fail(error, TP_ERR_ARGUMENT,
-                       "%s: the rig has %d cameras, expected %d: one for each image", path,
-                       rig->camera_count, inputs->scene.image_count);
-    }
-    for (int i = 0; request->no_kernels && i < rig->camera_count; i++) {
-        rig->cameras[i].kernels = (tp_kernels){0};
-    }
-    return TP_OK;
-}
-
-/* NaN would spread to the tiles around it, and so would a "no data" mark such as -FLT_MAX: the
- * correlation takes pixels to the fourth power. */
-static tp_status check_float_pixels(const char *path, const tp_image *image, tp_error *error)
-{
-    const float limit = 1e9f;
-    for (int y = 0; image->type == TP_PIXEL_F32 && y < image->height; y++) {
-        const float *row = tp_image_row(image, y);
-        for (int i = 0; i < image->width * image->channels; i++) {
-            if (!(fabsf(row[i]) <= limit)) {
-                char value[32];
-                snprintf(value, sizeof value, "%g", row[i]);
-                return tp_fail(error, TP_ERR_FORMAT,
-                               "%s: pixel (%d, %d) is %s, expected a finite number within +-%g",
-                               path, i / image->channels, y, isnan(row[i]) ? "NaN" : value, limit);
-            }
-        }
-    }
-    return TP_OK;
-}
-
-static tp_status read_view(void *context, int camera, tp_error *error)
-{
-    run_inputs *inputs = context;
-    const tp_frame_source *source = &inputs->scene.images[camera];
-    const tp_status status = tp_read_frame(source, &inputs->pictures[camera], error);
-    if (status != TP_OK) {
-        return status;
-    }
-    inputs->views[camera] = inputs->pictures[camera].image;
-    return check_float_pixels(source->path, &inputs->views[camera], error);
-}
-
-static const char *channels_name(const tp_image *image)
-{
-    return image->channels == 1 ? "grey" : "RGB";
-}
-
-static tp_status check_views_agree(const run_inputs *inputs, tp_error *error)
-{
-    const tp_image *first = &inputs->views[0];
-    for (int i = 1; i < inputs->scene.image_count; i++) {
-        const tp_image *view = &inputs->views[i];
-        if (view->width != first->width || view->height != first->height ||
-            view->type != first->type || view->channels != first->channels) {
-            return tp_fail(error, TP_ERR_ARGUMENT,
-                           "%s: the image is %dx%d %s %s, but %s is %dx%d %s %s",
-                           inputs->scene.images[i].path, view->width, view->height,
-                           run_pixel_type_name(view->type), channels_name(view),
-                           inputs->scene.images[0].path, first->width, first->height,
-                           run_pixel_type_name(first->type), channels_name(first));
-        }
-    }
-    return TP_OK;
-}
-
-static tp_status check_views_fit_rig(const run_inputs *inputs, tp_error *error)
-{
-    const tp_image *view = &inputs->views[0];
-    const tp_rig *rig = &inputs->rig;
-    if (view->width != rig->width || view->height != rig->height ||
-        view->channels != tp_sensor_channels(rig->sensor)) {
-        return tp_fail(
-            error, TP_ERR_ARGUMENT, "%s: the image is %dx%d %s, but the sensor in %s is %dx%d %s",
-            inputs->scene.images[0].path, view->width, view->height, channels_name(view),
-            inputs->scene.rig_path, rig->width, rig->height, tp_sensor_name(rig->sensor));
-    }
-    return TP_OK;
-}
-
-static tp_status make_rectified_rig(const run_request *request, run_inputs *inputs, tp_error *error)
-{
-    const tp_image *view = &inputs->views[0];
-    const char *path = inputs->scene.images[0].path;
-    if (view->channels == 3 && request->bayer != TP_SENSOR_MONO) {
-        return tp_fail(error, TP_ERR_ARGUMENT,
-                       "%s: the image is RGB, but --bayer expects a mosaic in one channel", path);
-    }
-    tp_rig *rig = &inputs->rig;
-    *rig = (tp_rig){.width = view->width,
-                    .height = view->height,
-                    .sensor = view->channels == 3 ? TP_SENSOR_RGB : request->bayer,
-                    .camera_count = inputs->scene.image_count};
+    tp_rig *rig = &inputs->rig_file.rig;
+    inputs->rig_file.lacks_sensor = true;
+    rig->camera_count = inputs->scene.image_count;
     for (int i = 0; i < rig->camera_count; i++) {
         rig->cameras[i].u = request->position_count ? request->positions[i][0] : i;
         rig->cameras[i].v = request->position_count ? request->positions[i][1] : 0;
     }
-    tp_error reason;
-    if (tp_rig_check(rig, &reason) != TP_OK) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "%s: %s", path, reason.message);
-    }
-    return TP_OK;
 }
 
-/* A calib.txt for another resolution would give wrong depths. */
-static tp_status check_views_fit_calibration(const run_inputs *inputs, tp_error *error)
+/* For a calibration that does not say which size it is for. */
+static tp_status check_principal_point(const run_inputs *inputs, int camera, tp_error *error)
 {
-    const tp_middlebury_calibration *calibration = &inputs->calibration;
-    const tp_image *view = &inputs->views[0];
-    if (calibration->width && calibration->height &&
-        (calibration->width != view->width || calibration->height != view->height)) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "%s: the image is %dx%d, but %s is for %dx%d",
-                       inputs->scene.images[0].path, view->width, view->height,
-                       inputs->middlebury.calibration_path, calibration->width,
-                       calibration->height);
+    const tp_image *image = &inputs->pictures[camera].image;
+    const double *point = inputs->rig_file.rig.cameras[camera].lens.principal_px;
+    if (fabs(point[0] / image->width - 0.5) <= max_principal_offset &&
+        fabs(point[1] / image->height - 0.5) <= max_principal_offset) {
+        return TP_OK;
     }
-    return TP_OK;
+    return tp_fail(error, TP_ERR_ARGUMENT,
+                   "%s: the image is %dx%d, but the principal point in %s, (%.0f, %.0f), suggests "
+                   "about %.0fx%.0f; if the calibration is for this size, say so with 'tileproc "
+                   "rig import --size'",
+                   inputs->scene.images[camera].path, image->width, image->height,
+                   inputs->rig_paths[0], point[0], point[1], 2 * point[0], 2 * point[1]);
+}
+
+/* Makes a camera's picture of the size that the rig asks for, or fails. */
+static tp_status fit_frame(run_inputs *inputs, int camera, window *place, tp_error *error)
+{
+    const tp_rig *rig = &inputs->rig_file.rig;
+    tp_picture *picture = &inputs->pictures[camera];
+    const char *path = inputs->scene.images[camera].path;
+    int width, height;
+    tp_camera_frame(rig, camera, &width, &height);
+    if (width == 0) {
+        return tp_rig_is_calibrated(rig) ? check_principal_point(inputs, camera, error)
+                                         : frames_check_size(inputs, camera, error);
+    }
+    if (picture->image.width == width && picture->image.height == height) {
+        return TP_OK;
+    }
+    *place = window_find(picture, width, height);
+    if (place->width == 0) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "%s: the image is %dx%d, but %s is for %dx%d", path,
+                       picture->image.width, picture->image.height, inputs->rig_paths[0], width,
+                       height);
+    }
+    run_warn(inputs->warnings,
+             "%s: the image is taken as a %dx%d window at (%d, %d) of the calibration's %dx%d",
+             path, place->width, place->height, place->left, place->top, width, height);
+    return window_pad(*place, width, height, picture, error);
+}
+
+static tp_status complete_rig(const run_request *request, run_inputs *inputs, tp_error *error)
+{
+    tp_rig_file *file = &inputs->rig_file;
+    const tp_status status =
+        tp_rig_file_complete(file, inputs->views, file->rig.sensor, !request->no_kernels, error);
+    if (status == TP_ERR_ARGUMENT) {
+        const char *path =
+            inputs->rig_path_count ? inputs->rig_paths[0] : inputs->scene.images[0].path;
+        return tp_fail(error, status, "%s: %s", path, error->message);
+    }
+    return status;
+}
+
+/* Levels come before the side files, since a flat's black level is the images'. */
+static tp_status fit_rig_to_frames(const run_request *request, run_inputs *inputs, tp_error *error)
+{
+    tp_rig *rig = &inputs->rig_file.rig;
+    window windows[TP_MAX_CAMERAS] = {0};
+    tp_status status = TP_OK;
+    for (int i = 0; status == TP_OK && i < rig->camera_count; i++) {
+        status = fit_frame(inputs, i, &windows[i], error);
+        inputs->views[i] = inputs->pictures[i].image;
+    }
+    status = status ? status : conditioning_merge_sensor(request, windows, inputs, error);
+    status = status ? status : conditioning_merge_levels(request, inputs, error);
+    status = status ? status : complete_rig(request, inputs, error);
+    for (int i = 0; status == TP_OK && i < rig->camera_count; i++) {
+        if (windows[i].width) {
+            status = window_restrict(windows[i], inputs->views[i].width, inputs->views[i].height,
+                                     &rig->cameras[i], error);
+        }
+    }
+    inputs->rig = *rig;
+    return status;
 }
 
 static tp_status place_reference(const run_request *request, run_inputs *inputs, tp_error *error)
@@ -223,20 +130,23 @@ static tp_status place_reference(const run_request *request, run_inputs *inputs,
     if (request->reference == RUN_DEFAULT_REFERENCE && !request->position_count) {
         inputs->reference = inputs->rig.camera_count <= 2 ? 0 : TP_REFERENCE_CENTRE;
     }
-    const tp_camera *first = &inputs->rig.cameras[0];
-    const tp_camera before = *first;
     const tp_status status = inputs->reference == RUN_DEFAULT_REFERENCE
                                  ? TP_OK
                                  : tp_rig_set_reference(&inputs->rig, inputs->reference, error);
-    inputs->metric = metric_view_at(inputs->scene.rig_path ? &inputs->rig_file.metric
-                                                           : &inputs->calibration.metric,
-                                    before.u - first->u, before.v - first->v);
-    return status;
+    return status ? status : tp_rig_view(&inputs->rig, &inputs->view, error);
 }
 
-bool run_is_metric(const run_inputs *inputs)
+/* Only a mosaic is surely raw: RGB may have been balanced already. */
+static tp_status estimate_white_balance(run_inputs *inputs, tp_error *error)
 {
-    return inputs->metric.camera.baseline_m > 0;
+    tp_rig *rig = &inputs->rig;
+    if (rig->sensor < TP_SENSOR_RGGB || rig->white_balance[0] > 0) {
+        return TP_OK;
+    }
+    const tp_status status =
+        raw_colour_estimate_balance(rig, inputs->views, rig->white_balance, error);
+    inputs->is_white_balance_estimated = rig->white_balance[0] > 0;
+    return status;
 }
 
 static tp_status read_given_disparity(const run_request *request, run_inputs *inputs,
@@ -250,28 +160,24 @@ static tp_status read_given_disparity(const run_request *request, run_inputs *in
 
 tp_status run_read_inputs(const run_request *request, run_inputs *inputs, tp_error *error)
 {
-    const bool has_rig = inputs->scene.rig_path != NULL;
-    tp_status status = has_rig ? read_rig(request, inputs, error) : TP_OK;
-    if (status == TP_OK) {
-        status = parallel_for(inputs->scene.image_count, read_view, inputs, error);
+    tp_status status = frames_read(inputs, error);
+    if (status == TP_OK && inputs->rig_path_count) {
+        status = import_rig(request, inputs, error);
+    } else {
+        make_rectified_rig(request, inputs);
     }
-    if (status == TP_OK) {
-        status = check_views_agree(inputs, error);
-    }
-    if (status == TP_OK && !has_rig) {
-        status = check_views_fit_calibration(inputs, error);
-    }
-    if (status == TP_OK) {
-        status = has_rig ? check_views_fit_rig(inputs, error)
-                         : make_rectified_rig(request, inputs, error);
-    }
-    if (status == TP_OK) {
-        status = place_reference(request, inputs, error);
-    }
+    status = status ? status : fit_rig_to_frames(request, inputs, error);
+    status = status ? status : place_reference(request, inputs, error);
+    status = status ? status : estimate_white_balance(inputs, error);
     if (status == TP_OK && request->has_disparity) {
         status = read_given_disparity(request, inputs, error);
     }
     return status;
+}
+
+const tp_motion *run_motion(const run_inputs *inputs)
+{
+    return inputs->scene.has_motion ? &inputs->scene.motion : NULL;
 }
 
 static tp_status protect_all(tp_folder *folder, const char *const *paths, int count,
@@ -287,15 +193,15 @@ static tp_status protect_all(tp_folder *folder, const char *const *paths, int co
 tp_status run_protect_inputs(const run_request *request, const run_inputs *inputs,
                              tp_folder *folder, tp_error *error)
 {
-    const int cameras = inputs->rig.camera_count;
-    const char *const others[] = {inputs->scene_path, inputs->scene.rig_path,
-                                  inputs->middlebury.calibration_path, request->disparity_path};
+    const tp_rig_file *file = &inputs->rig_file;
+    const char *const others[] = {inputs->scene_path, request->disparity_path};
     tp_status status = protect_all(folder, others, sizeof others / sizeof *others, error);
-    for (int i = 0; status == TP_OK && i < cameras; i++) {
-        status = tp_folder_protect(folder, inputs->scene.images[i].path, error);
-    }
-    if (status == TP_OK) {
-        status = protect_all(folder, inputs->rig_file.kernel_paths, cameras, error);
+    status =
+        status ? status : protect_all(folder, inputs->rig_paths, inputs->rig_path_count, error);
+    for (int i = 0; status == TP_OK && i < inputs->rig.camera_count; i++) {
+        const char *const own[] = {inputs->scene.images[i].path, file->kernel_paths[i],
+                                   file->flat_paths[i], file->mask_paths[i]};
+        status = protect_all(folder, own, sizeof own / sizeof *own, error);
     }
     return status;
 }

@@ -64,24 +64,24 @@ static void mark_other_surfaces(int y, float reach, const occlusion_maps *maps, 
     }
 }
 
-void occlusion_mark(const tp_rig *rig, const occlusion_maps *maps, float *alpha)
+void occlusion_mark(const tp_view *view, int camera_count, const occlusion_maps *maps, float *alpha)
 {
     extent across = {0}, down = {0};
     float reach = 0;
-    for (int i = 0; i < rig->camera_count; i++) {
-        across = widen(across, rig->cameras[i].u);
-        down = widen(down, rig->cameras[i].v);
-        reach = fmaxf(reach, hypotf(rig->cameras[i].u, rig->cameras[i].v));
+    for (int i = 0; i < camera_count; i++) {
+        across = widen(across, view->positions[i][0]);
+        down = widen(down, view->positions[i][1]);
+        reach = fmaxf(reach, hypotf(view->positions[i][0], view->positions[i][1]));
     }
 #pragma omp parallel for
-    for (int y = 0; y < rig->height; y++) {
+    for (int y = 0; y < view->height; y++) {
         mark_other_surfaces(y, reach, maps, alpha);
-        mark_line((line){(size_t)y * rig->width, 1, rig->width}, across, maps, alpha);
+        mark_line((line){(size_t)y * view->width, 1, view->width}, across, maps, alpha);
     }
     if (down.least < down.most) {
 #pragma omp parallel for
-        for (int x = 0; x < rig->width; x++) {
-            mark_line((line){x, rig->width, rig->height}, down, maps, alpha);
+        for (int x = 0; x < view->width; x++) {
+            mark_line((line){x, view->width, view->height}, down, maps, alpha);
         }
     }
 }

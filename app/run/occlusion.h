@@ -11,6 +11,7 @@ typedef struct occlusion_maps {
 
 /** Lowers `alpha`, [height][width], where a pixel was fused at another surface's disparity, and
  *  where a nearer surface hides it from a camera and the others do not make up for that. */
-void occlusion_mark(const tp_rig *rig, const occlusion_maps *maps, float *alpha);
+void occlusion_mark(const tp_view *view, int camera_count, const occlusion_maps *maps,
+                    float *alpha);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "app/run/compute.h"
+#include "app/run/metric.h"
 #include "app/run/parallel.h"
 #include "app/run/preview.h"
 
@@ -35,7 +36,7 @@ static tp_status write_depth(const run_state *run, const run_file *file, tp_erro
     value_map depth;
     tp_status status = value_map_copy(&run->results.pixel_disparity, &depth, error);
     for (size_t i = 0; status == TP_OK && i < value_map_count(&depth); i++) {
-        depth.values[i] = metric_depth_m(&run->inputs.metric, depth.values[i]);
+        depth.values[i] = metric_depth_m(&run->inputs.view, depth.values[i]);
     }
     status = status ? status : write_map(run, file, &depth, error);
     value_map_free(&depth);
@@ -72,7 +73,7 @@ static tp_status write_points(const run_state *run, const run_file *file, tp_err
                        value_map_count(disparity));
     }
     const size_t count =
-        metric_list_points(&run->inputs.metric, disparity, run->results.rgba, points);
+        metric_list_points(&run->inputs.view, disparity, run->results.rgba, points);
     const tp_status status = tp_write_ply(run->folder, file->name, points, count, error);
     free(points);
     return status;
@@ -80,12 +81,7 @@ static tp_status write_points(const run_state *run, const run_file *file, tp_err
 
 static tp_status write_camera(const run_state *run, const run_file *file, tp_error *error)
 {
-    const tp_rig *rig = &run->inputs.rig;
-    const int colours = tp_sensor_colours(rig->sensor);
-    const size_t floats = (size_t)colours * rig->width * rig->height;
-    const float *planes = run->results.arrays[TP_OUTPUT_IMAGES] + file->camera * floats;
-    const tp_tiff_page page = {.image = {planes, rig->width, rig->height, colours, TP_PIXEL_F32, 0},
-                               .planar = true};
+    const tp_tiff_page page = {.image = run->results.cameras[file->camera], .planar = true};
     return tp_write_tiff(run->folder, file->name, &page, 1, error);
 }
 

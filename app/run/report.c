@@ -1,62 +1,11 @@
 #include "app/run/report.h"
 
-#include <float.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include <cjson/cJSON.h>
 
 #include "app/run/misalignment.h"
+#include "app/run/report_rig.h"
 
 enum { REPORT_VERSION = 1 };
-
-/* A place in the report. cJSON accepts NULL everywhere, so running out of memory is noted once. */
-typedef struct node {
-    cJSON *json;
-    bool *failed;
-} node;
-
-/* `key` is NULL in an array. */
-static node add(node parent, const char *key, cJSON *value)
-{
-    const bool added = key ? cJSON_AddItemToObjectCS(parent.json, key, value)
-                           : cJSON_AddItemToArray(parent.json, value);
-    if (!added) {
-        cJSON_Delete(value);
-        *parent.failed = true;
-    }
-    return (node){added ? value : NULL, parent.failed};
-}
-
-static void add_text(node parent, const char *key, const char *text)
-{
-    add(parent, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
-}
-
-static void add_integer(node parent, const char *key, int value)
-{
-    add(parent, key, cJSON_CreateNumber(value));
-}
-
-/* With the fewest digits that read back as the same float: 0.1, not 0.10000000149011612. */
-static void add_float(node parent, const char *key, float value)
-{
-    char text[32];
-    int digits = FLT_DIG;
-    do {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-    } while (strtof(text, NULL) != value && ++digits <= FLT_DECIMAL_DIG);
-    add(parent, key, cJSON_CreateNumber(strtod(text, NULL)));
-}
-
-static void add_floats(node parent, const char *key, const float *values, int count)
-{
-    const node list = add(parent, key, cJSON_CreateArray());
-    for (int i = 0; i < count; i++) {
-        add_float(list, NULL, values[i]);
-    }
-}
 
 static void add_range(node parent, const char *key, const tp_range *range)
 {
@@ -64,58 +13,6 @@ static void add_range(node parent, const char *key, const tp_range *range)
         add_floats(parent, key, (const float[]){range->min_px, range->max_px}, 2);
     } else {
         add(parent, key, cJSON_CreateNull());
-    }
-}
-
-static void add_inputs(node root, const run_inputs *inputs)
-{
-    const node files = add(root, "inputs", cJSON_CreateObject());
-    add_text(files, "scene", inputs->scene_path);
-    add_text(files, "rig", inputs->scene.rig_path);
-    const char *paths[TP_MAX_CAMERAS];
-    for (int i = 0; i < inputs->scene.image_count; i++) {
-        paths[i] = inputs->scene.images[i].path;
-    }
-    add(files, "images", cJSON_CreateStringArray(paths, inputs->scene.image_count));
-    add_text(files, "pixel_type", run_pixel_type_name(inputs->views[0].type));
-}
-
-static void add_metric(node view, const metric_view *metric)
-{
-    const tp_metric *camera = &metric->camera;
-    const double *centre = camera->principal_point_px;
-    add_float(view, "focal_length_px", camera->focal_length_px);
-    add_float(view, "baseline_m", camera->baseline_m);
-    add_float(view, "disparity_offset_px", camera->disparity_offset_px);
-    add_floats(view, "principal_point_px", (const float[]){centre[0], centre[1]}, 2);
-    add_floats(view, "position_m", (const float[]){metric->position_m[0], metric->position_m[1]},
-               2);
-}
-
-static void add_rig(node root, const run_inputs *inputs)
-{
-    const tp_rig *rig = &inputs->rig;
-    const node view = add(root, "reference", cJSON_CreateObject());
-    if (inputs->reference >= 0) {
-        add_integer(view, "view", inputs->reference);
-    } else {
-        add_text(view, "view", inputs->reference == TP_REFERENCE_CENTRE ? "centre" : "origin");
-    }
-    add_integer(view, "width", rig->width);
-    add_integer(view, "height", rig->height);
-    if (run_is_metric(inputs)) {
-        add_metric(view, &inputs->metric);
-    }
-
-    add_text(root, "sensor", tp_sensor_name(rig->sensor));
-    const node cameras = add(root, "cameras", cJSON_CreateArray());
-    for (int i = 0; i < rig->camera_count; i++) {
-        const tp_camera *camera = &rig->cameras[i];
-        const node entry = add(cameras, NULL, cJSON_CreateObject());
-        add_text(entry, "name", inputs->rig_file.camera_names[i]);
-        add_floats(entry, "position", (const float[]){camera->u, camera->v}, 2);
-        const bool is_corrected = camera->kernels.spectra || camera->kernels.offsets;
-        add_text(entry, "kernels", is_corrected ? inputs->rig_file.kernel_paths[i] : NULL);
     }
 }
 
@@ -192,6 +89,12 @@ static void add_outputs(node root, const run_state *run)
         add_float(texture, "black", results->tone.black);
         add_float(texture, "white", results->tone.white);
         add_text(texture, "curve", results->tone.srgb ? "sRGB" : "linear");
+        if (tone_has_matrix(&results->tone)) {
+            const node rows = add(texture, "srgb_from_camera", cJSON_CreateArray());
+            for (int row = 0; row < 3; row++) {
+                add_floats(rows, NULL, results->tone.srgb_from_camera[row], 3);
+            }
+        }
     }
     if (run->request.outputs[RUN_CORRELATION]) {
         add_correlation(root, &run->request);
@@ -225,8 +128,7 @@ static void add_report(node root, const run_state *run)
     add_text(root, "tileproc_version", tp_version());
     add_text(root, "backend", tp_context_backend(run->ctx) == TP_BACKEND_CUDA ? "cuda" : "cpu");
     add_text(root, "device", tp_context_device(run->ctx));
-    add_inputs(root, &run->inputs);
-    add_rig(root, &run->inputs);
+    report_rig(root, &run->inputs, &results->settings);
     add_settings(root, &results->settings, tp_sensor_colours(run->inputs.rig.sensor));
     if (results->tiles[RUN_PAGE_DISPARITY].values) {
         add_tiles(root, run);
@@ -238,10 +140,19 @@ static void add_report(node root, const run_state *run)
     if (results->has_searched && !run->request.no_align) {
         add_alignment(root, run);
     }
+    if (results->has_searched) {
+        const node residual = add(root, "residual_px", cJSON_CreateObject());
+        add_float(residual, "before", results->match.residual_before_px);
+        add_float(residual, "after", results->match.residual_after_px);
+    }
     add_outputs(root, run);
+    const node notes = add(root, "notes", cJSON_CreateArray());
+    for (int i = 0; i < run->inputs.import.note_count; i++) {
+        add_text(notes, NULL, run->inputs.import.notes[i]);
+    }
     const node warnings = add(root, "warnings", cJSON_CreateArray());
-    for (int i = 0; i < results->warning_count; i++) {
-        add_text(warnings, NULL, results->warnings[i]);
+    for (int i = 0; i < run->warnings.count; i++) {
+        add_text(warnings, NULL, run->warnings.lines[i].message);
     }
     add_times(root, run->stage_ms);
 }

@@ -6,15 +6,20 @@
 #include <string.h>
 
 #include "app/cli.h"
+#include "app/rig_options.h"
 #include "app/run/outputs.h"
 
 enum { MAX_MAGNITUDE = VALUE_MAP_MAX_DISPARITY }; /* Of a position too. */
+static const double max_level = 1e9;
 
 enum {
     OPTION_RIG = CLI_FIRST_OWN_OPTION,
     OPTION_POSITIONS,
     OPTION_REFERENCE,
     OPTION_BAYER,
+    OPTION_BLACK,
+    OPTION_WHITE,
+    OPTION_WHITE_BALANCE,
     OPTION_NO_KERNELS,
     OPTION_NO_ALIGN,
     OPTION_RANGE,
@@ -30,6 +35,9 @@ static const struct option options[] = {
     {"positions", required_argument, NULL, OPTION_POSITIONS},
     {"reference", required_argument, NULL, OPTION_REFERENCE},
     {"bayer", required_argument, NULL, OPTION_BAYER},
+    {"black", required_argument, NULL, OPTION_BLACK},
+    {"white", required_argument, NULL, OPTION_WHITE},
+    {"white-balance", required_argument, NULL, OPTION_WHITE_BALANCE},
     {"no-kernels", no_argument, NULL, OPTION_NO_KERNELS},
     {"no-align", no_argument, NULL, OPTION_NO_ALIGN},
     {"range", required_argument, NULL, OPTION_RANGE},
@@ -37,24 +45,31 @@ static const struct option options[] = {
     {"outputs", required_argument, NULL, OPTION_OUTPUTS},
     {"radius", required_argument, NULL, OPTION_RADIUS},
     {"pairs", required_argument, NULL, OPTION_PAIRS},
+    RIG_OPTIONS,
     CLI_COMMON_OPTIONS,
 };
 
 static const char help[] =
     "Usage: tileproc run INPUT... -o DIR [OPTION]...\n"
     "Measures disparity and depth, and fuses the cameras into one picture.\n"
-    "INPUT is a scene.json, a folder that holds one, a Middlebury folder, or the images (PNG,\n"
-    "TIFF, PNM, PFM) in camera order. Two with no rig are a rectified left and right pair.\n"
+    "INPUT is a scene.json, a folder that holds one, a Middlebury folder, the images (PNG, TIFF,\n"
+    "JPEG, DNG, JP4, PNM, PFM) in camera order, or one TIFF with a page for each camera. Two\n"
+    "images with no rig are a rectified left and right pair.\n"
     "\n"
     "Options:\n"
     "  -o, --output DIR       the folder for the outputs and report.json\n"
     "      --outputs LIST     any of disparity,depth,confidence,tiles,texture,preview (the\n"
     "                         default, as far as they apply) and cameras,correlation,points\n"
-    "      --rig FILE         the cameras, as a rig.json\n"
-    "      --positions LIST   or \"u,v u,v ...\", in baselines right of and below the reference\n"
+    "      --rig PATH         the cameras: a rig.json, or a calibration that 'rig import' reads;\n"
+    "                         a folder of its files, or --rig for each of them\n" RIG_OPTIONS_HELP
+    "      --positions LIST   no rig: \"u,v u,v ...\", in baselines right of and below the "
+    "reference\n"
     "      --reference VIEW   centre, or a camera's number from 0 (default: the origin of\n"
     "                         --positions, else camera 0 of a pair, else the centre)\n"
     "      --bayer PATTERN    the images are mosaics: RGGB, GRBG, GBRG or BGGR\n"
+    "      --black LEVEL      the reading without light, or R,G,B (default: the files', or 0)\n"
+    "      --white LEVEL      the reading at which pixels saturate (default: the files')\n"
+    "      --white-balance R,G,B  gains (default: the files', or estimated for mosaics)\n"
     "      --no-kernels       leave out the rig's aberration kernels\n"
     "      --no-align         take the rig as exact: do not measure and remove misalignment\n"
     "      --range MIN:MAX    the disparities to search, in pixels (default: found)\n"
@@ -149,6 +164,40 @@ static tp_sensor parse_bayer(const char *text)
     return sensor;
 }
 
+/* Reads R,G,B or, if `takes_one`, a number for all three. */
+static void parse_colours(const char *option, const char *text, bool takes_one, double min,
+                          double max, float colours[3])
+{
+    const bool is_one = takes_one && !strchr(text, ',');
+    const char *rest = text;
+    for (int i = 0; i < 3; i++) {
+        double number = 0;
+        rest = cli_scan_number(is_one ? text : rest + (i > 0), &number);
+        if (!rest || *rest != (is_one || i == 2 ? '\0' : ',') || number < min || number > max) {
+            cli_usage_error("%s is '%s', expected %sR,G,B, from %g to %g", option, text,
+                            takes_one ? "one number or " : "", min, max);
+        }
+        colours[i] = (float)number;
+    }
+}
+
+static void parse_import_option(int option, const char *value, run_request *request)
+{
+    rig_parse_option(option, value, &request->import);
+    if (option == RIG_SENSOR) {
+        /* It is merged with what the images say, and needs no calibration. */
+        request->sensor_option = "--sensor";
+        request->sensor = request->import.sensor;
+        request->import.has_sensor = false;
+        return;
+    }
+    for (const struct option *entry = options; entry->name; entry++) {
+        if (entry->val == option) {
+            request->import_option = entry->name;
+        }
+    }
+}
+
 static void parse_outputs(char *list, run_request *request)
 {
     const char *names[RUN_OUTPUT_COUNT + 1] = {NULL};
@@ -170,7 +219,10 @@ static void parse_option(int option, char *value, run_request *request)
         request->output_path = cli_path("-o", value);
         break;
     case OPTION_RIG:
-        request->rig_path = cli_path("--rig", value);
+        if (request->rig_path_count == RUN_MAX_RIG_PATHS) {
+            cli_usage_error("--rig is given more than %d times", RUN_MAX_RIG_PATHS);
+        }
+        request->rig_paths[request->rig_path_count++] = cli_path("--rig", value);
         break;
     case OPTION_POSITIONS:
         request->position_count =
@@ -180,7 +232,18 @@ static void parse_option(int option, char *value, run_request *request)
         request->reference = parse_reference(value);
         break;
     case OPTION_BAYER:
-        request->bayer = parse_bayer(value);
+        request->sensor_option = "--bayer";
+        request->sensor = parse_bayer(value);
+        break;
+    case OPTION_BLACK:
+        parse_colours("--black", value, true, -max_level, max_level, request->black);
+        request->has_black = true;
+        break;
+    case OPTION_WHITE:
+        request->white = (float)cli_number("--white", value, 1 / max_level, max_level);
+        break;
+    case OPTION_WHITE_BALANCE:
+        parse_colours("--white-balance", value, false, 1e-3, 1e3, request->white_balance);
         break;
     case OPTION_NO_KERNELS:
         request->no_kernels = true;
@@ -204,12 +267,14 @@ static void parse_option(int option, char *value, run_request *request)
     case OPTION_PAIRS:
         parse_pairs(value, request);
         break;
+    default:
+        parse_import_option(option, value, request);
     }
 }
 
 void run_parse(int argc, char **argv, run_request *request)
 {
-    *request = (run_request){.reference = RUN_DEFAULT_REFERENCE, .bayer = TP_SENSOR_MONO};
+    *request = (run_request){.reference = RUN_DEFAULT_REFERENCE};
     cli_parser parser = {.argc = argc, .argv = argv, .options = options, .help = help};
     for (int option; (option = cli_next_option(&parser)) != -1;) {
         parse_option(option, optarg, request);
@@ -233,90 +298,5 @@ void run_parse(int argc, char **argv, run_request *request)
     if ((request->radius || request->pair_count) && !request->outputs[RUN_CORRELATION]) {
         cli_usage_error("%s shapes the correlation output only: add correlation to --outputs",
                         request->radius ? "--radius" : "--pairs");
-    }
-}
-
-static void check_layout(const run_request *request, int image_count, const char *rig_path)
-{
-    if (rig_path && request->position_count) {
-        cli_usage_error("--positions and the rig %s both place the cameras: give one of them",
-                        rig_path);
-    }
-    if (!rig_path && !request->position_count && image_count > 2) {
-        cli_usage_error("%d images need their cameras' places: give --rig FILE or --positions "
-                        "\"u,v u,v ...\"",
-                        image_count);
-    }
-    if (request->position_count && request->position_count != image_count) {
-        cli_usage_error("--positions has %d entries, expected %d: one for each image",
-                        request->position_count, image_count);
-    }
-    if (request->has_range && image_count == 1) {
-        cli_usage_error("--range needs two or more images, but there is one");
-    }
-}
-
-static void check_camera(const char *option, int camera, int image_count)
-{
-    if (camera < 0 || camera >= image_count) {
-        cli_usage_error("%s names camera %d, expected 0 to %d", option, camera, image_count - 1);
-    }
-}
-
-/* What the output needs and the run lacks, or NULL. */
-static const char *find_lack(const run_request *request, const run_output_kind *kind,
-                             int image_count, bool is_metric)
-{
-    if (kind->needs_two_images && image_count == 1) {
-        return "two or more images, but there is one";
-    }
-    if (kind->is_measured_per_pixel && request->has_disparity) {
-        return "the search that --disparity replaces";
-    }
-    if (kind->needs_metric && !is_metric) {
-        return "a focal length and a baseline: give a rig with \"metric\" values, or a Middlebury "
-               "folder with its calib.txt";
-    }
-    return NULL;
-}
-
-void run_complete_outputs(run_request *request, int image_count, bool is_metric)
-{
-    for (int i = 0; i < RUN_OUTPUT_COUNT; i++) {
-        const run_output_kind *kind = &run_output_kinds[i];
-        const char *lack = find_lack(request, kind, image_count, is_metric);
-        if (!request->has_outputs) {
-            request->outputs[i] = !lack && kind->is_default;
-        } else if (request->outputs[i] && lack) {
-            cli_usage_error("the output '%s' needs %s", kind->name, lack);
-        }
-    }
-}
-
-static void complete_pairs(run_request *request, int image_count)
-{
-    for (int i = 0; i < request->pair_count; i++) {
-        check_camera("--pairs", request->pairs[i].first, image_count);
-        check_camera("--pairs", request->pairs[i].second, image_count);
-    }
-    if (request->pair_count > 0) {
-        return;
-    }
-    for (int first = 0; first < image_count; first++) {
-        for (int second = first + 1; second < image_count; second++) {
-            request->pairs[request->pair_count++] = (tp_pair){first, second};
-        }
-    }
-}
-
-void run_complete(run_request *request, int image_count, const char *rig_path)
-{
-    check_layout(request, image_count, rig_path);
-    if (request->reference >= 0) {
-        check_camera("--reference", request->reference, image_count);
-    }
-    complete_pairs(request, image_count);
-    if (request->radius == 0) {
-        request->radius = TP_DEFAULT_RADIUS;
     }
 }

@@ -16,7 +16,7 @@ typedef enum run_stage {
     RUN_STAGE_COUNT
 } run_stage;
 
-enum { RUN_MAX_FILES = RUN_OUTPUT_COUNT + TP_MAX_CAMERAS, RUN_MAX_WARNINGS = 3 };
+enum { RUN_MAX_FILES = RUN_OUTPUT_COUNT + TP_MAX_CAMERAS };
 
 typedef struct run_file {
     run_output output;
@@ -42,11 +42,10 @@ typedef struct run_results {
     bool has_searched;
     tp_match_report match; /**< All zeros without a search. */
     float *arrays[TP_OUTPUT_COUNT];
+    tp_image cameras[TP_MAX_CAMERAS]; /**< The planes of each, within TP_OUTPUT_IMAGES. */
     tone_map tone;
     uint8_t *rgba; /**< The texture in 8 bits. */
     tp_range preview_scale;
-    char warnings[RUN_MAX_WARNINGS][256];
-    int warning_count;
 } run_results;
 
 typedef struct run_state {
@@ -57,6 +56,7 @@ typedef struct run_state {
     int file_count;
     tp_context *ctx;
     run_results results;
+    run_warnings warnings;
     double stage_ms[RUN_STAGE_COUNT];
 } run_state;
 

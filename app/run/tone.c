@@ -56,22 +56,32 @@ static size_t sample_levels(const tp_rig *rig, const float *texture, float *samp
     return count;
 }
 
-tone_map tone_measure(const tp_rig *rig, tp_pixel_type type, const float *texture)
+bool tone_has_matrix(const tone_map *tone)
 {
-    const bool is_mono = rig->sensor == TP_SENSOR_MONO;
-    if (type == TP_PIXEL_U8 && (is_mono || rig->sensor == TP_SENSOR_RGB)) {
-        return (tone_map){.black = 0.0f, .white = 255.0f};
-    }
+    return tone->srgb_from_camera[0][0] != 0;
+}
+
+tone_map tone_measure(const tp_rig *rig, const float *texture, float ceiling)
+{
     float samples[SAMPLES_ALONG * SAMPLES_ALONG];
     const size_t count = sample_levels(rig, texture, samples);
     const float white = quantile(samples, count, 1.0 - clipped_share);
-    if (!is_mono) {
-        return (tone_map){.black = 0.0f, .white = white > 0.0f ? white : 1.0f, .srgb = true};
+    if (rig->sensor != TP_SENSOR_MONO) {
+        const float neutral = ceiling > 0.0f && ceiling < white ? ceiling : white;
+        return (tone_map){.black = 0.0f, .white = neutral > 0.0f ? neutral : 1.0f, .srgb = true};
     }
     const float black = quantile(samples, count, clipped_share);
     const float margin = fmaxf(0.0f, min_relative_span * fabsf(white) - (white - black)) / 2;
     const tone_map stretch = {.black = black - margin, .white = white + margin};
     return stretch.white > stretch.black ? stretch : (tone_map){.black = 0.0f, .white = 1.0f};
+}
+
+static void mix(const float matrix[3][3], float colour[3])
+{
+    const float red = colour[0], green = colour[1], blue = colour[2];
+    for (int i = 0; i < 3; i++) {
+        colour[i] = clamp_unit(matrix[i][0] * red + matrix[i][1] * green + matrix[i][2] * blue);
+    }
 }
 
 void tone_apply(const tone_map *tone, const tp_rig *rig, const float *texture, uint8_t *rgba)
@@ -86,11 +96,19 @@ void tone_apply(const tone_map *tone, const tp_rig *rig, const float *texture, u
     const float *alpha = texture + tp_sensor_colours(rig->sensor) * plane;
     const float black = tone->black;
     const float gain = 1.0f / (tone->white - black);
+    const bool has_matrix = tone_has_matrix(tone);
 #pragma omp parallel for
     for (size_t i = 0; i < plane; i++) {
+        /* Clipped before the matrix, so that a saturated pixel is white. */
+        float values[3];
         for (int colour = 0; colour < 3; colour++) {
-            const float value = clamp_unit((texture[colour * colour_stride + i] - black) * gain);
-            rgba[4 * i + colour] = curve[(int)(value * CURVE_STEPS + 0.5f)];
+            values[colour] = clamp_unit((texture[colour * colour_stride + i] - black) * gain);
+        }
+        if (has_matrix) {
+            mix(tone->srgb_from_camera, values);
+        }
+        for (int colour = 0; colour < 3; colour++) {
+            rgba[4 * i + colour] = curve[(int)(values[colour] * CURVE_STEPS + 0.5f)];
         }
         rgba[4 * i + 3] = linear_code(alpha[i]);
     }

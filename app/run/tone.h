@@ -10,10 +10,14 @@
 typedef struct tone_map {
     float black, white;
     bool srgb;
+    float srgb_from_camera[3][3]; /**< Applied before the curve; all zeros for none. */
 } tone_map;
 
-/** Chooses the mapping for a TP_OUTPUT_TEXTURE that was made from pixels of this type. */
-tone_map tone_measure(const tp_rig *rig, tp_pixel_type type, const float *texture);
+bool tone_has_matrix(const tone_map *tone);
+
+/** Stretches a TP_OUTPUT_TEXTURE of raw pixels over the codes.
+ *  @param ceiling  Of colour: the highest `white` at which highlights stay neutral. */
+tone_map tone_measure(const tp_rig *rig, const float *texture, float ceiling);
 
 /** @param rgba  Receives [height][width][4]. */
 void tone_apply(const tone_map *tone, const tp_rig *rig, const float *texture, uint8_t *rgba);

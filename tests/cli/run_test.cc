@@ -126,7 +126,7 @@ TEST_P(Run, ARigsPairIsSeenFromItsFirstCamera)
         ASSERT_TRUE(succeeded(run(input)));
         EXPECT_LE(tile_error_px(3), 0.05);
         EXPECT_LE(texture_error(wall(3)), 2);
-        EXPECT_EQ(reported("/inputs/rig"), R"("scene/rig.json")");
+        EXPECT_EQ(reported("/inputs/rig"), R"(["scene/rig.json"])");
     }
 }
 

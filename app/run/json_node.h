@@ -1,0 +1,28 @@
+/* Building a JSON tree, with one check for memory at the end. */
+#ifndef APP_RUN_JSON_NODE_H
+#define APP_RUN_JSON_NODE_H
+
+#include <stdbool.h>
+
+#include <cjson/cJSON.h>
+
+/** A place in a tree. cJSON accepts NULL everywhere, so running out of memory is noted once. */
+typedef struct node {
+    cJSON *json;
+    bool *failed;
+} node;
+
+/** `key` is static text, or NULL in an array. */
+node add(node parent, const char *key, cJSON *value);
+
+/** NULL becomes null. */
+void add_text(node parent, const char *key, const char *text);
+
+void add_integer(node parent, const char *key, int value);
+
+/** With the fewest digits that read back as the same float. NaN becomes null. */
+void add_float(node parent, const char *key, float value);
+
+void add_floats(node parent, const char *key, const float *values, int count);
+
+#endif

@@ -1,0 +1,11 @@
+/* The part of report.json that describes the files and the cameras. */
+#ifndef APP_RUN_REPORT_RIG_H
+#define APP_RUN_REPORT_RIG_H
+
+#include "app/run/inputs.h"
+#include "app/run/json_node.h"
+
+/** @param settings  For the cameras' balance. */
+void report_rig(node root, const run_inputs *inputs, const tp_settings *settings);
+
+#endif

@@ -1,0 +1,117 @@
+/* From the command line to the scene that is run. */
+#include <string.h>
+
+#include "app/cli.h"
+#include "app/run/inputs.h"
+
+static bool is_scene(const char *path)
+{
+    return path_has_extension(path, ".json") || path_is_folder(path);
+}
+
+static tp_status find_middlebury(const char *folder, run_inputs *inputs, tp_error *error)
+{
+    const tp_middlebury *files = &inputs->middlebury;
+    const tp_status status = tp_find_middlebury(folder, &inputs->middlebury, error);
+    if (status == TP_OK && !files->image_paths[0]) {
+        return tp_fail(error, TP_ERR_FILE,
+                       "%s: found no scene.json in the folder, nor a Middlebury pair (im0.png and "
+                       "im1.png, im2 and im6, or view1.png and view5.png)",
+                       folder);
+    }
+    inputs->scene = (tp_scene_file){
+        .image_count = 2,
+        .images = {{.path = files->image_paths[0]}, {.path = files->image_paths[1]}},
+        .rig_path = files->calibration_path};
+    return status;
+}
+
+static tp_status read_scene(const char *input, run_inputs *inputs, tp_error *error)
+{
+    inputs->scene_path = input;
+    if (path_is_folder(input)) {
+        if (!path_find(input, "scene.json", inputs->found_path)) {
+            return find_middlebury(input, inputs, error);
+        }
+        inputs->scene_path = inputs->found_path;
+    }
+    const tp_status status = tp_read_scene(inputs->scene_path, &inputs->scene_file, error);
+    inputs->scene = inputs->scene_file;
+    return status;
+}
+
+/* A file's pages are cameras only if it is the one input. */
+static tp_status add_images(const char *path, bool is_alone, run_inputs *inputs, tp_error *error)
+{
+    int pages = 1;
+    const tp_status status = tp_count_pages(path, &pages, error);
+    if (pages > 1 && !is_alone) {
+        run_warn(inputs->warnings, "%s: only the first of its %d pages is used", path, pages);
+        pages = 1;
+    }
+    if (pages > TP_MAX_CAMERAS) {
+        return tp_fail(error, TP_ERR_ARGUMENT,
+                       "%s: found %d pages, expected one for each of at most %d cameras; a "
+                       "scene.json can pick pages",
+                       path, pages, TP_MAX_CAMERAS);
+    }
+    tp_scene_file *scene = &inputs->scene;
+    for (int page = 0; page < pages; page++) {
+        scene->images[scene->image_count++] = (tp_frame_source){.path = path, .page = page};
+    }
+    return status;
+}
+
+static tp_status list_images(const run_request *request, run_inputs *inputs, tp_error *error)
+{
+    for (int i = 0; i < request->input_count; i++) {
+        if (is_scene(cli_path("an input", request->inputs[i]))) {
+            cli_usage_error("%s is not an image: give one scene, or images alone (a rig goes after "
+                            "--rig)",
+                            request->inputs[i]);
+        }
+    }
+    tp_status status = TP_OK;
+    for (int i = 0; status == TP_OK && i < request->input_count; i++) {
+        status = add_images(request->inputs[i], request->input_count == 1, inputs, error);
+    }
+    return status;
+}
+
+static void apply_options(const run_request *request, tp_scene_file *scene)
+{
+    if (request->has_range) {
+        scene->has_range = true;
+        scene->range = request->range;
+    }
+    if (request->sensor_option) {
+        scene->has_sensor = true;
+        scene->sensor = request->sensor;
+    }
+    if (request->has_black) {
+        scene->has_black = true;
+        memcpy(scene->black, request->black, sizeof scene->black);
+    }
+    if (request->white > 0) {
+        scene->white = request->white;
+    }
+    if (request->white_balance[0] > 0) {
+        memcpy(scene->white_balance, request->white_balance, sizeof scene->white_balance);
+    }
+}
+
+tp_status run_find_inputs(const run_request *request, run_inputs *inputs, tp_error *error)
+{
+    const tp_status status = request->input_count == 1 && is_scene(request->inputs[0])
+                                 ? read_scene(request->inputs[0], inputs, error)
+                                 : list_images(request, inputs, error);
+    apply_options(request, &inputs->scene);
+    if (request->rig_path_count) {
+        inputs->rig_paths = request->rig_paths;
+        inputs->rig_path_count = request->rig_path_count;
+    } else if (inputs->scene.rig_path) {
+        inputs->rig_paths = &inputs->scene.rig_path;
+        inputs->rig_path_count = 1;
+    }
+    return status;
+}

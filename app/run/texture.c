@@ -1,0 +1,61 @@
+#include "app/run/texture.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "app/run/occlusion.h"
+#include "app/run/raw_colour.h"
+
+/* 8-bit grey and RGB are ready to look at, so only levels that were given stretch them. */
+static tone_map keep_tone(const run_inputs *inputs)
+{
+    const int camera = inputs->reference > 0 ? inputs->reference : 0;
+    const tp_conditioning *levels = &inputs->rig.cameras[camera].conditioning;
+    return (tone_map){.white = (levels->white > 0 ? levels->white : UINT8_MAX) - levels->black[0]};
+}
+
+static tp_status choose_tone(const run_inputs *inputs, run_results *results, tp_error *error)
+{
+    const tp_rig *rig = &inputs->rig;
+    if (inputs->views[0].type == TP_PIXEL_U8 && rig->sensor < TP_SENSOR_RGGB) {
+        results->tone = keep_tone(inputs);
+        return TP_OK;
+    }
+    const bool is_colour = rig->sensor != TP_SENSOR_MONO;
+    float ceiling = INFINITY;
+    const tp_status status =
+        is_colour ? raw_colour_find_ceiling(rig, inputs->views, &results->settings, &ceiling, error)
+                  : TP_OK;
+    results->tone = tone_measure(rig, results->arrays[TP_OUTPUT_TEXTURE], ceiling);
+    for (int i = 0; is_colour && i < rig->camera_count && !tone_has_matrix(&results->tone); i++) {
+        memcpy(results->tone.srgb_from_camera, inputs->pictures[i].raw.srgb_from_camera,
+               sizeof results->tone.srgb_from_camera);
+    }
+    return status;
+}
+
+tp_status texture_finish(run_state *run, tp_error *error)
+{
+    const tp_rig *rig = &run->inputs.rig;
+    run_results *results = &run->results;
+    const size_t pixels = (size_t)rig->width * rig->height;
+    float *texture = results->arrays[TP_OUTPUT_TEXTURE];
+    results->rgba = malloc(4 * pixels);
+    if (!results->rgba) {
+        return tp_fail(error, TP_ERR_MEMORY, "out of memory for a texture of %dx%d pixels",
+                       rig->width, rig->height);
+    }
+    const tp_status status = choose_tone(&run->inputs, results, error);
+    if (status != TP_OK) {
+        return status;
+    }
+    if (results->pixel_disparity.values) {
+        const occlusion_maps maps = {&results->tiles[RUN_PAGE_DISPARITY], &results->pixel_disparity,
+                                     &results->pixel_confidence};
+        occlusion_mark(&run->inputs.view, rig->camera_count, &maps,
+                       texture + tp_sensor_colours(rig->sensor) * pixels);
+    }
+    tone_apply(&results->tone, rig, texture, results->rgba);
+    return TP_OK;
+}
