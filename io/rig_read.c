@@ -212,24 +212,6 @@ static void read_camera(tp_json *json, const cJSON *object, tp_rig_file *file, i
     }
 }
 
-static void read_metric(tp_json *json, const cJSON *object, tp_rig_file *file)
-{
-    const double max = TP_METRIC_MAX, min = 1 / max;
-    tp_metric *metric = &file->metric;
-    tp_json_check_keys(json, object,
-                       "focal_length_px, baseline_m, principal_point_px, disparity_offset_px");
-    metric->focal_length_px =
-        tp_json_number(json, tp_json_required(json, object, "focal_length_px"), min, max);
-    metric->baseline_m =
-        tp_json_number(json, tp_json_required(json, object, "baseline_m"), min, max);
-    metric->principal_point_px[0] = file->rig.width / 2.0;
-    metric->principal_point_px[1] = file->rig.height / 2.0;
-    tp_json_numbers(json, tp_json_optional(json, object, "principal_point_px"), 2, -max, max,
-                    metric->principal_point_px);
-    metric->disparity_offset_px =
-        tp_json_number_or(json, object, "disparity_offset_px", -max, max, 0);
-}
-
 static void read_colours(tp_json *json, tp_rig_file *file)
 {
     const cJSON *sensor = tp_json_optional(json, json->root, "sensor");
@@ -253,7 +235,7 @@ static void read_rig(tp_json *json, tp_rig_file *file)
     tp_json_check_format(json, TP_RIG_FORMAT, TP_RIG_VERSION);
     tp_json_check_keys(json, root,
                        "format, version, width, height, sensor, black_level, white_level, "
-                       "white_balance, line_time_s, baseline_m, cameras, metric");
+                       "white_balance, line_time_s, baseline_m, cameras");
     read_frame(json, root, &rig->width, &rig->height);
     read_colours(json, file);
     const cJSON *cameras = tp_json_required(json, root, "cameras");
@@ -271,10 +253,6 @@ static void read_rig(tp_json *json, tp_rig_file *file)
     rig->baseline_m = positive_or(json, root, "baseline_m", 0);
     if (rig->baseline_m > 0 && !rig->cameras[0].lens.model) {
         tp_json_fail(json, root, "\"baseline_m\" needs cameras that have a lens and a pose");
-    }
-    const cJSON *metric = tp_json_optional(json, root, "metric");
-    if (metric) {
-        read_metric(json, metric, file);
     }
     tp_error reason;
     if (json->status == TP_OK && rig->width && tp_rig_check(rig, &reason) != TP_OK) {

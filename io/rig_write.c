@@ -114,27 +114,15 @@ static bool add_camera(cJSON *cameras, const tp_rig_file *file, int index)
            add_defects(object, conditioning);
 }
 
-static bool add_metric(cJSON *root, const tp_metric *metric)
-{
-    cJSON *object = cJSON_AddObjectToObject(root, "metric");
-    return cJSON_AddNumberToObject(object, "focal_length_px", metric->focal_length_px) &&
-           cJSON_AddNumberToObject(object, "baseline_m", metric->baseline_m) &&
-           tp_json_add_pair(object, "principal_point_px", (float)metric->principal_point_px[0],
-                            (float)metric->principal_point_px[1]) &&
-           cJSON_AddNumberToObject(object, "disparity_offset_px", metric->disparity_offset_px);
-}
-
 static bool add_rig(cJSON *root, const tp_rig_file *file)
 {
     const tp_rig *rig = &file->rig;
-    const bool is_metric = file->metric.focal_length_px != 0 || file->metric.baseline_m != 0;
     bool complete = add_frame(root, rig->width, rig->height) &&
                     (file->lacks_sensor ||
                      cJSON_AddStringToObject(root, "sensor", tp_sensor_name(rig->sensor))) &&
                     (!has_common_levels(rig) || add_levels(root, &rig->cameras[0].conditioning)) &&
                     add_colours(root, "white_balance", rig->white_balance) &&
-                    add_unless_zero(root, "baseline_m", rig->baseline_m) &&
-                    (!is_metric || add_metric(root, &file->metric));
+                    add_unless_zero(root, "baseline_m", rig->baseline_m);
     cJSON *cameras = cJSON_AddArrayToObject(root, "cameras");
     for (int i = 0; complete && i < rig->camera_count; i++) {
         complete = cameras && add_camera(cameras, file, i);

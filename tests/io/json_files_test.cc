@@ -175,7 +175,8 @@ TEST_F(JsonFiles, ResolvesAScenesPathsFromItsFolder)
 TEST_F(JsonFiles, WritesAScenesOptionalPartsOnlyIfGiven)
 {
     for (const bool full : {false, true}) {
-        const tp_scene_file written{1, {{"a\\\".png"}}, full ? "rig.json" : nullptr, full, {0.1F, 3}};
+        const tp_scene_file written{
+            1, {{"a\\\".png"}}, full ? "rig.json" : nullptr, full, {0.1F, 3}};
         ASSERT_OK(write([&](tp_folder *folder) {
             return tp_write_scene(folder, "scene.json", &written, &error);
         }));
@@ -187,34 +188,6 @@ TEST_F(JsonFiles, WritesAScenesOptionalPartsOnlyIfGiven)
         EXPECT_EQ(scene.range.min_px, full ? 0.1F : 0);
         tp_scene_file_free(&scene);
     }
-}
-
-TEST_F(JsonFiles, KeepsARigsMetricValues)
-{
-    const auto with_metric = [](const std::string &values) {
-        return replaced(rig_text, "\"cameras\"", "\"metric\": {" + values + "}, \"cameras\"");
-    };
-    const auto copied = [&](const std::string &text) {
-        tp_rig_file file;
-        EXPECT_EQ(tp_read_rig(put("rig.json", text).c_str(), &file, &error), TP_OK);
-        EXPECT_EQ(
-            write([&](tp_folder *folder) { return tp_write_rig(folder, "a", &file, &error); }),
-            TP_OK);
-        tp_rig_file_free(&file);
-        EXPECT_EQ(tp_read_rig(path("a").c_str(), &file, &error), TP_OK);
-        const tp_metric metric = file.metric;
-        tp_rig_file_free(&file);
-        return std::vector{metric.focal_length_px, metric.baseline_m, metric.principal_point_px[0],
-                           metric.principal_point_px[1], metric.disparity_offset_px};
-    };
-    const std::string least = R"("focal_length_px": 500, "baseline_m": 0.12)";
-    const std::string more = R"(, "principal_point_px": [300.1, 9], "disparity_offset_px": -3)";
-    EXPECT_THAT(copied(rig_text), testing::Each(0));
-    EXPECT_THAT(copied(with_metric(least)), testing::ElementsAre(500, 0.12, 320, 240, 0));
-    EXPECT_THAT(copied(with_metric(least + more)), testing::ElementsAre(500, 0.12, 300.1, 9, -3));
-    EXPECT_TRUE(rig_refused(with_metric(R"("focal_length_px": 500)"), "\"baseline_m\" is missing"));
-    EXPECT_TRUE(
-        rig_refused(with_metric(replaced(least, "0.12", "0")), "metric.baseline_m: found 0"));
 }
 
 TEST_F(JsonFiles, SaysWhereASceneIsWrong)

@@ -48,15 +48,19 @@ TEST_F(Middlebury, ReadsACalibrationHoweverItWasSaved)
 {
     for (const std::string &text : {calibration, "\xEF\xBB\xBF" + edited("\n", "\r\n"),
                                     edited("[\n=;[\\]]", " $& "), edited("\n", "\n\n\t")}) {
-        tp_middlebury_calibration read;
-        ASSERT_OK(tp_read_middlebury_calibration(put("calib.txt", text).c_str(), &read, &error));
-        const tp_metric &metric = read.metric;
-        EXPECT_THAT(
-            (std::vector{metric.focal_length_px, metric.baseline_m, metric.principal_point_px[0],
-                         metric.principal_point_px[1], metric.disparity_offset_px}),
-            testing::ElementsAre(999.5, 0.193, 294.75, 252.5, 32.75));
-        EXPECT_THAT((std::vector<double>{1.0 * read.width, 1.0 * read.height, read.range.min_px,
-                                         read.range.max_px}),
+        const std::string file = put("calib.txt", text);
+        const char *const paths[] = {file.c_str()};
+        tp_rig_file read;
+        tp_import_report report;
+        ASSERT_OK(tp_import_rig(paths, 1, nullptr, &read, &report, &error));
+        tp_view view = {};
+        EXPECT_EQ(tp_rig_view(&read.rig, &view, &error), TP_OK);
+        tp_rig_file_free(&read);
+        EXPECT_THAT((std::vector{view.lens.focal_px[0], view.baseline_m, view.lens.principal_px[0],
+                                 view.lens.principal_px[1], view.disparity_offset_px}),
+                    testing::ElementsAre(999.5, 0.193, 294.75, 252.5, 32.75));
+        EXPECT_THAT((std::vector<double>{1.0 * view.width, 1.0 * view.height, report.range.min_px,
+                                         report.range.max_px}),
                     testing::ElementsAre(741, 497, 0, 70));
     }
 }
@@ -64,15 +68,16 @@ TEST_F(Middlebury, ReadsACalibrationHoweverItWasSaved)
 TEST_F(Middlebury, SaysWhatIsWrongWithACalibration)
 {
     const char *const faults[][3] = {
-        {"doffs=32.75", "", "no line 'doffs=...'"}, {"32.75", "32,75", "doffs is '32,75'"},
-        {"193", "-193", "baseline is '-193'"},      {"193", "nan", "baseline is 'nan'"},
-        {"; 0 0 1", "", "expected [f 0 cx;"},       {"isint=0", "ndisp=9", "ndisp is given twice"},
+        {"doffs=32.75", "", "found no doffs"},    {"32.75", "32,75", "doffs: found '32,75'"},
+        {"193", "-193", "baseline: found -193"},  {"193", "nan", "baseline: found 'nan'"},
+        {"; 0 0 1", "", "cam0: found 6 numbers"}, {"isint=0", "ndisp=9", "ndisp: given twice"},
     };
     for (const auto &fault : faults) {
         const std::string file = put("calib.txt", edited(fault[0], fault[1]));
-        tp_middlebury_calibration read;
+        const char *const paths[] = {file.c_str()};
+        tp_rig_file read;
         EXPECT_TRUE(
-            refused(tp_read_middlebury_calibration(file.c_str(), &read, &error), file, fault[2]));
+            refused(tp_import_rig(paths, 1, nullptr, &read, nullptr, &error), file, fault[2]));
     }
 }
 

@@ -2,24 +2,15 @@
 #ifndef TILEPROC_IO_MIDDLEBURY_H
 #define TILEPROC_IO_MIDDLEBURY_H
 
-#include "tileproc/io/rig_file.h"
-#include "tileproc/io/scene_file.h"
+#include "tileproc/status.h"
 
 /** The paths are ready to open, and NULL where the folder has no such file. */
 typedef struct tp_middlebury {
-    const char *image_paths[2]; /**< Left and right: both or neither. */
-    const char *calibration_path;
-    const char *truth_path; /**< The left view's disparity. */
-    const char *mask_path;  /**< 255 where the right view sees the point too. */
+    const char *image_paths[2];   /**< Left and right: both or neither. */
+    const char *calibration_path; /**< For tp_import_rig(). */
+    const char *truth_path;       /**< The left view's disparity. */
+    const char *mask_path;        /**< 255 where the right view sees the point too. */
 } tp_middlebury;
-
-/** What calib.txt says. */
-typedef struct tp_middlebury_calibration {
-    tp_metric metric;
-    int width, height; /**< 0 if not given. */
-    bool has_range;
-    tp_range range;
-} tp_middlebury_calibration;
 
 /** Looks for the files by their usual names, and opens none.
  *  @return TP_OK, even if there are none, or TP_ERR_MEMORY. */
@@ -27,10 +18,5 @@ TP_API tp_status tp_find_middlebury(const char *folder, tp_middlebury *files, tp
 
 /** Frees what tp_find_middlebury() gave and zeroes the struct. Accepts one that is all zeros. */
 TP_API void tp_middlebury_free(tp_middlebury *files);
-
-/** @return TP_OK, TP_ERR_FILE or TP_ERR_FORMAT. */
-TP_API tp_status tp_read_middlebury_calibration(const char *path,
-                                                tp_middlebury_calibration *calibration,
-                                                tp_error *error);
 
 #endif

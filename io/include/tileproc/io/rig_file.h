@@ -7,17 +7,6 @@
 
 enum { TP_MAX_FILE_DEFECTS = 500000 }; /**< Of one camera. */
 
-enum { TP_METRIC_MAX = 1000000000 }; /**< Of the size of each value below. */
-
-/** The pinhole camera at position (0, 0), and what turns disparity d into depth along its axis:
- *  Z = focal_length_px baseline_m / (d + disparity_offset_px). All zeros if the rig has none. */
-typedef struct tp_metric {
-    double focal_length_px;
-    double baseline_m;            /**< The unit of the cameras' positions. */
-    double principal_point_px[2]; /**< The frame's centre is (width / 2, height / 2). */
-    double disparity_offset_px;
-} tp_metric;
-
 typedef struct tp_rig_file {
     /** A calibration may leave the frame size, which is then 0, and the sensor to the images. */
     tp_rig rig;
@@ -26,7 +15,6 @@ typedef struct tp_rig_file {
     const char *kernel_paths[TP_MAX_CAMERAS]; /**< NULL where a camera has none. */
     const char *flat_paths[TP_MAX_CAMERAS];   /**< NULL where a camera has none. */
     const char *mask_paths[TP_MAX_CAMERAS];   /**< NULL where a camera has none. */
-    tp_metric metric;
 } tp_rig_file;
 
 /** Reads the JSON alone. The paths come back ready to open.
