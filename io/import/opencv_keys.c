@@ -22,7 +22,7 @@ static const char *const spellings[TP_OPENCV_ROLE_COUNT] = {
     [TP_OPENCV_XI] = " xi ",
 };
 
-enum { NO_NUMBER = -1, MAX_KEYS = 256 };
+enum { NO_NUMBER = -1, MAX_KEYS = 256, MAX_EXAMINED = 10000 };
 
 typedef struct key {
     const cJSON *node;
@@ -33,7 +33,8 @@ typedef struct key {
 
 typedef struct key_list {
     key keys[MAX_KEYS];
-    int count;
+    int count, examined;
+    bool is_cut_short;
 } key_list;
 
 static bool is_among(const char *word, const char *list)
@@ -93,7 +94,11 @@ static bool is_lone_word(const cJSON *node)
 /* A mapping that is no matrix may be a section, such as "left:", whose name counts for its keys. */
 static void list_keys(const cJSON *section, const tp_words *prefix, key_list *list)
 {
-    for (const cJSON *node = section->child; node && list->count < MAX_KEYS; node = node->next) {
+    for (const cJSON *node = section->child; node; node = node->next) {
+        if (list->count == MAX_KEYS || ++list->examined > MAX_EXAMINED) {
+            list->is_cut_short = true;
+            return;
+        }
         tp_words words = *prefix;
         tp_add_words(&words, node->string);
         key *found = &list->keys[list->count];
@@ -108,7 +113,8 @@ static void list_keys(const cJSON *section, const tp_words *prefix, key_list *li
 
 static void list_file(const tp_source *source, key_list *list)
 {
-    list->count = 0;
+    list->count = list->examined = 0;
+    list->is_cut_short = false;
     if (source->tree.root) {
         list_keys(source->tree.root, &(tp_words){0}, list);
     }
@@ -148,6 +154,10 @@ void tp_opencv_collect(tp_source *source, int owner, tp_opencv_keys *keys)
 {
     key_list list;
     list_file(source, &list);
+    if (list.is_cut_short) {
+        tp_json_fail(&source->tree, NULL, "expected at most %d keys, and %d that describe cameras",
+                     MAX_EXAMINED, MAX_KEYS);
+    }
     for (const key *own = list.keys; own < list.keys + list.count; own++) {
         const int whose = owner_of(own, &list, owner);
         if (whose == NO_NUMBER) {

@@ -16,12 +16,21 @@ typedef struct anchor {
 } anchor;
 
 typedef struct builder {
+    const char *text;
     yaml_parser_t parser;
     anchor anchors[MAX_ANCHORS];
     int anchor_count;
     size_t node_count, text_bytes;
     tp_error *error;
 } builder;
+
+static bool is_indented_by_tab(const char *text, size_t line)
+{
+    for (; line > 0 && strchr(text, '\n'); line--) {
+        text = strchr(text, '\n') + 1;
+    }
+    return text[strspn(text, " ")] == '\t';
+}
 
 static tp_status next_event(builder *tree, yaml_event_t *event)
 {
@@ -36,8 +45,11 @@ static tp_status next_event(builder *tree, yaml_event_t *event)
         return tp_fail(tree->error, TP_ERR_FORMAT, "byte %zu: %s, expected text in UTF-8",
                        parser->problem_offset, parser->problem);
     }
+    const yaml_mark_t *place = &parser->problem_mark;
     return tp_fail(tree->error, TP_ERR_FORMAT, "line %zu, column %zu: not valid YAML: %s",
-                   parser->problem_mark.line + 1, parser->problem_mark.column + 1, parser->problem);
+                   place->line + 1, place->column + 1,
+                   is_indented_by_tab(tree->text, place->line) ? "found a tab, expected spaces"
+                                                               : parser->problem);
 }
 
 static tp_status fail_here(const builder *tree, const char *cause, int limit)
@@ -190,7 +202,7 @@ static void hide_directives(char *text)
 
 tp_status tp_parse_yaml(const char *text, cJSON **root, tp_error *error)
 {
-    builder tree = {.error = error};
+    builder tree = {.text = text, .error = error};
     char *copy = strdup(text);
     *root = cJSON_CreateObject();
     tp_status status = TP_OK;
