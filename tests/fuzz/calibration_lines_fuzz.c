@@ -1,0 +1,9 @@
+/* Calibrations in lines of text: KITTI's, Middlebury's and COLMAP's. */
+#include "tests/fuzz/calibration.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_calibration(data, size);
+    return 0;
+}
