@@ -2,13 +2,8 @@
 #ifndef TILEPROC_IO_ELPHEL_CASE_H
 #define TILEPROC_IO_ELPHEL_CASE_H
 
+#include "io/elphel_arrays.h"
 #include "tileproc/io/elphel.h"
-
-/** Elphel's colours run red, blue, green, so this maps an index either way. Alpha stays last. */
-static inline int tp_elphel_colour(int colour, int colours)
-{
-    return colours == 3 && (colour == 1 || colour == 2) ? 3 - colour : colour;
-}
 
 /** Fills in all that is not in the dump files: the rig less its kernel arrays, the settings, the
  *  pairs and the radius.

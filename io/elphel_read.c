@@ -8,12 +8,7 @@
 
 #include "io/elphel_case.h"
 #include "io/input.h"
-#include "io/kernel_grid.h"
 #include "tileproc/io/kernel_file.h"
-
-typedef struct offset_record {
-    float x, y, unused[2], dx_dx, dx_dy, dy_dx, dy_dy;
-} offset_record;
 
 typedef struct dump_reader {
     const char *folder;
@@ -37,18 +32,7 @@ static tp_status read_floats(const tp_input *input, const dump_reader *reader, d
                        count * sizeof(float), shape.columns, shape.rows, shape.elements,
                        reader->dump->has_case_file ? "by case.json" : "as there is no case.json");
     }
-    *values = malloc(input->bytes);
-    if (!*values) {
-        return tp_out_of_memory(reader->error);
-    }
-    const tp_status status = tp_input_read(input, *values, input->bytes, reader->error);
-    const size_t found = status == TP_OK ? tp_find_not_finite(*values, count) : count;
-    if (found < count) {
-        return tp_fail(reader->error, TP_ERR_FORMAT,
-                       "found NaN or infinity at byte %zu, expected finite little-endian floats",
-                       found * sizeof(float));
-    }
-    return status;
+    return tp_elphel_read_finite(input, false, values, reader->error);
 }
 
 /* Gives an array for the caller to free, or NULL with the failure in `status`. */
@@ -102,13 +86,10 @@ static tp_status read_centres(const dump_reader *reader, int camera)
 }
 
 /* The original's kernels carry the Bayer gains, which the convert stage applies itself. */
-static void adapt_bayer_kernels(float (*node)[TP_TILE_FLOATS])
+static void remove_bayer_gains(float *spectra, size_t nodes)
 {
-    for (int i = 0; i < TP_TILE_FLOATS; i++) {
-        const float red = node[0][i], blue = node[1][i], green = node[2][i];
-        node[0][i] = red / 4;
-        node[1][i] = green / 2;
-        node[2][i] = blue / 4;
+    for (size_t i = 0; i < nodes * 3 * TP_TILE_FLOATS; i++) {
+        spectra[i] /= i / TP_TILE_FLOATS % 3 == 1 ? 2.0f : 4.0f;
     }
 }
 
@@ -121,9 +102,9 @@ static tp_status read_spectra(const dump_reader *reader, int camera)
     tp_status status;
     float *spectra = read_file(reader, camera, shape, &status);
     if (spectra && colours == 3) {
-        for (size_t node = 0; node < (size_t)shape.columns * shape.rows; node++) {
-            adapt_bayer_kernels((float(*)[TP_TILE_FLOATS])(spectra + node * shape.floats));
-        }
+        const size_t nodes = (size_t)shape.columns * shape.rows;
+        tp_elphel_order_spectra(spectra, nodes, colours);
+        remove_bayer_gains(spectra, nodes);
     }
     kernels->spectra = spectra;
     return status;
@@ -133,25 +114,19 @@ static tp_status read_offsets(const dump_reader *reader, int camera)
 {
     tp_kernels *kernels = &reader->dump->rig.cameras[camera].kernels;
     const int colours = tp_sensor_colours(reader->dump->rig.sensor);
-    const dump_shape shape = {
-        "_transposed.kernel_offsets", colours == 3 ? "colour nodes" : "mono nodes",
-        kernels->columns, kernels->rows, colours * (int)(sizeof(offset_record) / sizeof(float))};
+    const dump_shape shape = {"_transposed.kernel_offsets",
+                              colours == 3 ? "colour nodes" : "mono nodes", kernels->columns,
+                              kernels->rows, colours * TP_ELPHEL_OFFSET_FLOATS};
     tp_status status;
-    offset_record *records = (offset_record *)read_file(reader, camera, shape, &status);
+    float *records = read_file(reader, camera, shape, &status);
     if (!records) {
         return status;
     }
-    const size_t count = (size_t)shape.columns * shape.rows * colours;
-    tp_kernel_offset *offsets = malloc(count * sizeof *offsets);
-    for (size_t i = 0; offsets && i < count; i++) {
-        const int colour = (int)(i % colours);
-        const offset_record *r = &records[i - colour + tp_elphel_colour(colour, colours)];
-        offsets[i] = (tp_kernel_offset){r->x, r->y, r->dx_dx, r->dx_dy, r->dy_dx, r->dy_dy};
-    }
-    kernels->offsets = offsets;
+    kernels->offsets = tp_elphel_offsets(records, (size_t)shape.columns * shape.rows, colours);
     free(records);
-    return offsets ? TP_OK
-                   : tp_name_file(tp_out_of_memory(reader->error), reader->folder, reader->error);
+    return kernels->offsets
+               ? TP_OK
+               : tp_name_file(tp_out_of_memory(reader->error), reader->folder, reader->error);
 }
 
 static tp_status list_tiles(tp_elphel_dump *dump, tp_error *error)

@@ -102,6 +102,12 @@ static double mean_of_positive(const float *samples, size_t count)
     return positive > 0 ? sum / positive : 0;
 }
 
+bool tp_is_response(const float *samples, size_t count)
+{
+    const double mean = mean_of_positive(samples, count);
+    return mean >= least_response && mean <= most_response;
+}
+
 static tp_status to_response(const tp_picture *picture, const tp_rig *frame,
                              const tp_conditioning *levels, float *samples, tp_error *error)
 {
@@ -120,13 +126,13 @@ static tp_status to_response(const tp_picture *picture, const tp_rig *frame,
                        frame->height, tp_sensor_name(frame->sensor));
     }
     if (image->type == TP_PIXEL_F32) {
+        if (tp_is_response(samples, sample_count(image))) {
+            return TP_OK;
+        }
         const double mean = mean_of_positive(samples, sample_count(image));
         if (mean < least_response) {
             return tp_fail(error, TP_ERR_FORMAT,
                            "the flat's mean is %g, expected a response near 1, or counts", mean);
-        }
-        if (mean <= most_response) {
-            return TP_OK;
         }
     }
     const bool tells_levels = raw->white > 0;

@@ -5,6 +5,9 @@
 
 #include "tileproc/rig.h"
 
+/** Whether a file of these finite floats would be used as it is, as a response near 1. */
+bool tp_is_response(const float *samples, size_t count);
+
 /** Sets the flat of `conditioning`, whose levels apply to a photograph that tells none. */
 tp_status tp_read_flat(const char *path, const tp_rig *frame, tp_conditioning *conditioning,
                        tp_error *error);

@@ -9,6 +9,7 @@
 #include "io/input.h"
 
 static const tp_importer *const importers[] = {
+    &tp_elphel_importer,
     &tp_kalibr_importer,     &tp_euroc_importer,  &tp_ros_importer,    &tp_kitti_importer,
     &tp_middlebury_importer, &tp_colmap_importer, &tp_opencv_importer, &tp_rig_json_importer,
 };

@@ -38,6 +38,7 @@ typedef struct tp_importer {
 
 /* import.c lists these in the order in which they are asked, and listing.c has the names under
  * which their files are looked for in a folder. */
+extern const tp_importer tp_elphel_importer;
 extern const tp_importer tp_kalibr_importer, tp_euroc_importer, tp_ros_importer, tp_kitti_importer,
     tp_middlebury_importer, tp_colmap_importer, tp_opencv_importer;
 extern const tp_importer tp_rig_json_importer;

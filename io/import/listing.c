@@ -21,6 +21,8 @@ static const char *const groups[][MAX_PATTERNS] = {
     {COLMAP_MODEL("")},           {COLMAP_MODEL("0/")},
     {COLMAP_MODEL("sparse/")},    {COLMAP_MODEL("sparse/0/")},
     {"calib_cam_to_cam.txt"},     {"calib.txt"},
+    {"*.calib-tiff", "*.clt-tiff", "*.corr-xml", "*.geometry_correction", "*.correction_vector",
+     "*_transposed.kernel", "*_transposed.kernel_offsets"},
     {"*.yaml", "*.yml", "*.xml"},
 };
 

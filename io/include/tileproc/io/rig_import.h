@@ -21,6 +21,7 @@ typedef struct tp_import_options {
     /** The caller fits the rig to its images: the size above only picks among the files' own, and
      *  no note asks for a size or a sensor. */
     bool has_images;
+    const char *elphel_prefix; /**< "main" or "aux", where the files hold both rigs. */
 } tp_import_options;
 
 typedef struct tp_import_report {
