@@ -57,6 +57,7 @@ static void parse_size(const char *text, tp_import_options *options)
 bool rig_parse_option(int option, const char *value, tp_import_options *options)
 {
     static const char *const lenses[] = {"pinhole", "fisheye", NULL};
+    static const char *const prefixes[] = {"main", "aux", NULL};
     switch (option) {
     case RIG_CAMERAS:
         parse_cameras(value, options);
@@ -75,6 +76,9 @@ bool rig_parse_option(int option, const char *value, tp_import_options *options)
         break;
     case RIG_SIZE:
         parse_size(value, options);
+        break;
+    case RIG_PREFIX:
+        options->elphel_prefix = prefixes[cli_choice("--prefix", value, prefixes)];
         break;
     case RIG_SENSOR:
         options->has_sensor = tp_sensor_from_name(value, &options->sensor);

@@ -6,7 +6,16 @@
 #include "tileproc/io/rig_import.h"
 
 /** getopt_long() values, clear of any command's own. */
-enum { RIG_CAMERAS = 512, RIG_RECTIFIED, RIG_UNIT, RIG_BASELINE, RIG_LENS, RIG_SIZE, RIG_SENSOR };
+enum {
+    RIG_CAMERAS = 512,
+    RIG_RECTIFIED,
+    RIG_UNIT,
+    RIG_BASELINE,
+    RIG_LENS,
+    RIG_SIZE,
+    RIG_SENSOR,
+    RIG_PREFIX
+};
 
 // clang-format off
 /** For a command's table of options. */
@@ -16,6 +25,7 @@ enum { RIG_CAMERAS = 512, RIG_RECTIFIED, RIG_UNIT, RIG_BASELINE, RIG_LENS, RIG_S
     {"unit", required_argument, NULL, RIG_UNIT},         \
     {"baseline", required_argument, NULL, RIG_BASELINE}, \
     {"lens", required_argument, NULL, RIG_LENS},         \
+    {"prefix", required_argument, NULL, RIG_PREFIX},     \
     {"sensor", required_argument, NULL, RIG_SENSOR}
 
 /** For a command that has no images to take the size from. */
@@ -28,6 +38,7 @@ enum { RIG_CAMERAS = 512, RIG_RECTIFIED, RIG_UNIT, RIG_BASELINE, RIG_LENS, RIG_S
     "      --unit UNIT        its unit of length: m, cm, mm, in, or a length such as 25mm\n"       \
     "      --baseline LENGTH  or the distance between the first two cameras: 0.12, 120mm\n"        \
     "      --lens MODEL       pinhole or fisheye, for four coefficients that could be either\n"    \
+    "      --prefix NAME      main or aux, where Elphel's files hold both rigs\n"                  \
     "      --sensor NAME      mono, RGB, RGGB, GRBG, GBRG or BGGR (default: as the images are)\n"
 
 #define RIG_SIZE_HELP "      --size WxH         the images' size, where the calibration has none\n"

@@ -8,7 +8,7 @@
 #include "io/c_locale.h"
 #include "io/input.h"
 
-enum { MAX_JSON_BYTES = 16 << 20, EXCERPT_REACH = 40 };
+enum { MAX_JSON_BYTES = 16 << 20, MAX_DEPTH = 32, EXCERPT_REACH = 40 };
 
 static bool continues_character(char byte)
 {
@@ -85,11 +85,37 @@ static const char *find_escaped_nul(const char *text)
     return NULL;
 }
 
+/* The bracket that opens one level too many, or NULL. */
+static const char *find_too_deep(const char *text)
+{
+    int depth = 0;
+    bool is_quoted = false;
+    for (const char *c = text; *c; c++) {
+        if (*c == '\\' && c[1]) {
+            c++;
+        } else if (*c == '"') {
+            is_quoted = !is_quoted;
+        } else if (!is_quoted) {
+            depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
+        }
+        if (depth > MAX_DEPTH) {
+            return c;
+        }
+    }
+    return NULL;
+}
+
 static tp_status parse(const char *text, cJSON **root, tp_error *error)
 {
     const char *end = find_escaped_nul(text);
     if (end) {
         return fail_at(text, end, "a string holds a null character", error);
+    }
+    end = find_too_deep(text);
+    if (end) {
+        char cause[EXCERPT_REACH];
+        snprintf(cause, sizeof cause, "found over %d levels of nesting", MAX_DEPTH);
+        return fail_at(text, end, cause, error);
     }
     const locale_t previous = tp_enter_c_locale();
     *root = cJSON_ParseWithOpts(text, &end, false);

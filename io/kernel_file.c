@@ -98,6 +98,15 @@ static tp_status check_taps(const tp_kernel_taps *grid, tp_error *error)
     return TP_OK;
 }
 
+static bool changes_nothing(const tp_kernel_taps *grid)
+{
+    size_t i = 0;
+    while (grid->side == 1 && i < kernel_count(grid) && grid->taps[i] == 1) {
+        i++;
+    }
+    return i == kernel_count(grid);
+}
+
 tp_status tp_kernels_from_taps(const tp_kernel_taps *taps, tp_kernels *kernels, tp_error *error)
 {
     *kernels = (tp_kernels){0};
@@ -105,10 +114,11 @@ tp_status tp_kernels_from_taps(const tp_kernel_taps *taps, tp_kernels *kernels, 
         return TP_ERR_ARGUMENT;
     }
     const size_t count = kernel_count(taps), tap_count = floats_per_kernel(taps, TAPS_PAGE);
-    float *spectra = malloc(count * TP_TILE_FLOATS * sizeof *spectra);
+    const size_t spectrum_count = changes_nothing(taps) ? 0 : count;
+    float *spectra = spectrum_count ? malloc(count * TP_TILE_FLOATS * sizeof *spectra) : NULL;
     tp_kernel_offset *offsets = calloc(count, sizeof *offsets);
     *kernels = (tp_kernels){taps->columns, taps->rows, taps->pitch_px, spectra, offsets};
-    if (!spectra || !offsets) {
+    if ((spectrum_count && !spectra) || !offsets) {
         tp_kernels_free(kernels);
         return tp_out_of_memory(error);
     }
@@ -116,7 +126,7 @@ tp_status tp_kernels_from_taps(const tp_kernel_taps *taps, tp_kernels *kernels, 
         memcpy(offsets, taps->offsets, count * sizeof *offsets);
     }
 #pragma omp parallel for
-    for (size_t i = 0; i < count; i++) { /* cannot fail after check_taps() */
+    for (size_t i = 0; i < spectrum_count; i++) { /* cannot fail after check_taps() */
         tp_kernel_spectrum(taps->taps + i * tap_count, taps->side, spectra + i * TP_TILE_FLOATS,
                            NULL);
     }

@@ -1,6 +1,7 @@
 /* Puts one rig together from Elphel's files. */
 #include "io/import/elphel.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "io/import/elphel_files.h"

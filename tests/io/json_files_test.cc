@@ -141,7 +141,9 @@ TEST_F(JsonFiles, SaysWhereARigIsWrong)
     }
     EXPECT_TRUE(rig_refused("[]", "expected an object"));
     EXPECT_TRUE(rig_refused(std::string("\xff\xfe{\0}\0", 6), "UTF-16"));
-    EXPECT_TRUE(rig_refused(std::string(100000, '['), "not valid JSON"));
+    EXPECT_TRUE(rig_refused(std::string(100000, '['), "column 33: found over 32 levels"));
+    EXPECT_TRUE(rig_refused(R"({"\")" + std::string(40, '[') + "\": 1}", "\"format\" is missing"));
+    EXPECT_TRUE(rig_refused(std::string((16 << 20) + 1, ' '), "JSON of at most 16777216"));
     std::string cameras;
     for (int i = 0; i < 15; i++) {
         cameras += "{\"position\": [0, 0]},";

@@ -125,6 +125,7 @@ TEST_F(RigSideFiles, WritesWhatIsOnlyInMemory)
     ASSERT_OK(tp_rig_file_complete(&file, nullptr, TP_SENSOR_MONO, true, &error));
     const float *found = rig.cameras[0].kernels.spectra;
     EXPECT_THAT(std::vector(found, found + spectra.size()), Pointwise(FloatNear(1e-5F), spectra));
+    EXPECT_EQ(rig.cameras[1].kernels.spectra, nullptr);
     EXPECT_EQ(rig.cameras[1].kernels.offsets[count - 1].dy_dx, 5);
     EXPECT_THAT(flat(), testing::ElementsAreArray(response));
     EXPECT_THAT(Pixels::of(rig.cameras[1].conditioning.mask).samples, testing::ElementsAre(0, 255));

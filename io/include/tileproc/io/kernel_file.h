@@ -30,7 +30,8 @@ TP_API tp_status tp_write_kernel_spectra(tp_folder *folder, const char *name,
 TP_API tp_status tp_read_kernels(const char *path, const tp_rig *rig, tp_kernels *kernels,
                                  tp_error *error);
 
-/** Turns taps in memory into what tp_read_kernels() would give for their file.
+/** Turns taps in memory into what tp_read_kernels() would give for their file. Where every
+ *  kernel is a single tap of 1, that is offsets alone.
  *  @return TP_OK, TP_ERR_ARGUMENT or TP_ERR_MEMORY. */
 TP_API tp_status tp_kernels_from_taps(const tp_kernel_taps *taps, tp_kernels *kernels,
                                       tp_error *error);
