@@ -210,16 +210,26 @@ static tp_status read_description(const tp_tiff *tiff, tp_kernel_taps *grid, tp_
     return tp_json_close(&json);
 }
 
+/* Before the page is read, since a small file can claim a huge one. */
+static tp_status check_size(const tp_tiff *tiff, const tp_kernel_taps *grid, page_kind kind,
+                            tp_error *error)
+{
+    const tp_image expected = page_shape(grid, kind);
+    uint32_t width = 0, height = 0;
+    TIFFGetField(tiff->handle, TIFFTAG_IMAGEWIDTH, &width);
+    TIFFGetField(tiff->handle, TIFFTAG_IMAGELENGTH, &height);
+    if (width != (uint32_t)expected.width || height != (uint32_t)expected.height) {
+        return tp_fail(error, TP_ERR_FORMAT,
+                       "the page of %s is %ux%u, expected %dx%d for %dx%d nodes", page_names[kind],
+                       width, height, expected.width, expected.height, grid->columns, grid->rows);
+    }
+    return TP_OK;
+}
+
 static tp_status check_page(const tp_image *found, const tp_kernel_taps *grid, page_kind kind,
                             tp_error *error)
 {
     const tp_image expected = page_shape(grid, kind);
-    if (found->width != expected.width || found->height != expected.height) {
-        return tp_fail(error, TP_ERR_FORMAT,
-                       "the page of %s is %dx%d, expected %dx%d for %dx%d nodes", page_names[kind],
-                       found->width, found->height, expected.width, expected.height, grid->columns,
-                       grid->rows);
-    }
     if (found->channels != expected.channels) {
         return tp_fail(error, TP_ERR_FORMAT, "the %s are %s, but the sensor has %s",
                        page_names[kind], found->channels == 1 ? "mono" : "RGB",
@@ -237,7 +247,10 @@ static tp_status read_page(tp_tiff *tiff, const tp_kernel_taps *grid, page_kind 
                            tp_error *error)
 {
     tp_picture page = {0};
-    tp_status status = tp_tiff_read_page(tiff, MAX_PAGE_SIDE, &page, error);
+    tp_status status = check_size(tiff, grid, kind, error);
+    if (status == TP_OK) {
+        status = tp_tiff_read_page(tiff, MAX_PAGE_SIDE, &page, error);
+    }
     if (status == TP_OK) {
         status = check_page(&page.image, grid, kind, error);
     }

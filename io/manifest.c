@@ -8,6 +8,8 @@
 
 #include "io/input.h"
 
+enum { MAX_LINES = 10000 };
+
 static const char heading[] = "# tileproc may replace these outputs: CRC-32, bytes, name\n";
 
 bool tp_take_fingerprint(FILE *stream, tp_fingerprint *fingerprint)
@@ -78,7 +80,11 @@ tp_status tp_manifest_decode(FILE *stream, tp_manifest *manifest, tp_error *erro
     }
     /* A damaged line matches no file, which errs on the safe side. */
     tp_status status = TP_OK;
-    while (status == TP_OK && fgets(line, sizeof line, stream)) {
+    for (int count = 0; status == TP_OK && fgets(line, sizeof line, stream); count++) {
+        if (count == MAX_LINES) {
+            return tp_fail(error, TP_ERR_FILE, "it lists over %d outputs; use another folder",
+                           MAX_LINES);
+        }
         line[strcspn(line, "\r\n")] = '\0';
         char *rest = line;
         tp_fingerprint fingerprint = {.crc = strtoul(rest, &rest, 16)};

@@ -109,17 +109,27 @@ TEST_F(KernelFile, HasTheDocumentedLayout)
     }
 }
 
-TEST_F(KernelFile, OneUnitTapIsAFlatSpectrumForAnyFrame)
+TEST_F(KernelFile, OneTapIsAFlatSpectrumForAnyFrame)
 {
-    const float one = 1;
+    const float one = 1, half = 0.5;
     ASSERT_OK(write_grid({1, 1, 16, 1, 1, &one, nullptr}));
     ASSERT_OK(read(file, TP_SENSOR_MONO, 5000, 4000));
-    std::vector<float> flat(64, 1);
+    EXPECT_EQ(kernels.spectra, nullptr); // since it changes nothing
+    ASSERT_OK(write_grid({1, 1, 16, 1, 1, &half, nullptr}));
+    ASSERT_OK(read(file, TP_SENSOR_MONO, 5000, 4000));
+    std::vector<float> flat(64, half);
     flat.resize(TP_TILE_FLOATS);
     EXPECT_LE(
         support::relative_l2(std::vector(kernels.spectra, kernels.spectra + TP_TILE_FLOATS), flat),
         1e-6);
     EXPECT_EQ(kernels.offsets[0].x, 0);
+}
+
+TEST_F(KernelFile, RefusesFarMoreNodesThanTheFrameCanUse)
+{
+    ASSERT_OK(write_grid(Grid(300, 300, 1, 1).view));
+    EXPECT_TRUE(refused(read(file, TP_SENSOR_MONO), file, "300x300 nodes, expected at most 65536"));
+    EXPECT_EQ(read(file, TP_SENSOR_MONO, 1200, 1200), TP_OK);
 }
 
 TEST_F(KernelFile, MustSuitTheRig)
