@@ -3,6 +3,7 @@
 #define TP_KERNELS_BACKEND_H
 
 #include "kernels/pass.h"
+#include "kernels/preparation.h"
 #include "kernels/search.h"
 
 #ifdef __cplusplus
@@ -26,6 +27,8 @@ typedef struct tp_device_ops {
     void (*release)(tp_device *device, void *buffer);
     bool (*can_reach)(tp_device *device, const void *buffer);
     const char *(*copy)(tp_device *device, void *to, const void *from, tp_rows rows);
+    const char *(*prepare)(tp_device *device, const tp_preparation *work, tp_preparation_step step,
+                           tp_grid grid);
     const char *(*run_pass)(tp_device *device, const tp_pass *pass);
     /* Turns pass->tile_count cross-spectra in pass->stored_spectra into pass->correlation. */
     const char *(*run_surfaces)(tp_device *device, const tp_pass *pass);

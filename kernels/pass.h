@@ -21,11 +21,23 @@ enum {
 typedef enum tp_layout { TP_LAYOUT_MONO, TP_LAYOUT_RGB, TP_LAYOUT_BAYER } tp_layout;
 typedef enum tp_sample { TP_SAMPLE_U8, TP_SAMPLE_U16, TP_SAMPLE_F32 } tp_sample;
 
+/* A reading's counts are (min(reading, white) - black) gain, by colour. */
+typedef struct tp_levels {
+    float white[3], black[3], gain[3];
+} tp_levels;
+
+/* Near some disparity d, a camera sees a tile (x - u d, y - v d) from its place in the grid. */
+typedef struct tp_sight {
+    float x, y, u, v;
+} tp_sight;
+
 typedef struct tp_source {
     const void *pixels;
     const float *kernel_bins;    /* [node][colour][Z+ re, Z+ im, Z- re, Z- im][bin], or NULL */
     const float *kernel_offsets; /* [node][colour][TP_OFFSET_SIZE], or NULL */
     int stride;                  /* in samples */
+    tp_sample sample;
+    tp_levels levels;
     int node_columns, node_rows;
     float node_pitch_px;
     float u, v;
@@ -76,7 +88,6 @@ typedef struct tp_pass {
     int cameras, colours;
     tp_layout layout;
     int red_x, red_y; /* of a Bayer mosaic's first red pixel */
-    tp_sample sample;
     tp_source sources[TP_CAMERA_LIMIT];
     bool is_misaligned;          /* any source's alignment is not zero */
     const float *stored_spectra; /* if set, replaces the pixels */
@@ -86,6 +97,7 @@ typedef struct tp_pass {
     const int *tile_at; /* [tiles_y][tiles_x]: index in `tiles` or -1; set only to overlap-add */
     float disparity_px;
     const float *tile_disparity_px;
+    const tp_sight *sights; /* [camera][tile]; NULL if the sources' (u, v) hold everywhere */
     const float *centres_px;
 
     int pair_count;

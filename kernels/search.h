@@ -4,6 +4,7 @@
 #ifndef TP_KERNELS_SEARCH_H
 #define TP_KERNELS_SEARCH_H
 
+#include "kernels/grid.h"
 #include "kernels/pass.h"
 
 enum {
@@ -19,6 +20,7 @@ enum {
 /* STEP(name, whether a call covers a vector of the grid's columns or a single one) */
 #define TP_SEARCH_STEPS(STEP)                                                                      \
     STEP(import, true)                                                                             \
+    STEP(rectify, true)                                                                            \
     STEP(reduce, true)                                                                             \
     STEP(shift, true)                                                                              \
     STEP(describe, true)                                                                           \
@@ -32,6 +34,7 @@ enum {
     STEP(cross_check, true)                                                                        \
     STEP(vote, true)                                                                               \
     STEP(drop_hidden, true)                                                                        \
+    STEP(drop_unseen, true)                                                                        \
     STEP(project, true)                                                                            \
     STEP(restrict_range, true)                                                                     \
     STEP(find_layers, true)                                                                        \
@@ -40,10 +43,6 @@ enum {
 
 #define TP_STEP_ID(name, by_vector) TP_STEP_##name,
 typedef enum tp_step { TP_SEARCH_STEPS(TP_STEP_ID) TP_STEP_COUNT } tp_step;
-
-typedef struct tp_grid {
-    int columns, rows, layers;
-} tp_grid;
 
 /* Reduced images: a pixel stands for `scale` x `scale` of the frame's. */
 typedef struct tp_level_size {
@@ -55,7 +54,7 @@ typedef struct tp_map {
     float *disparity_px, *confidence; /* [height][stride] */
 } tp_map;
 
-/* [tiles_y][tiles_x] */
+/* [tiles_y][tiles_x], in the reference view's disparity. */
 typedef struct tp_tile_layer {
     float *rough_px; /* from the pixels */
     float *disparity_px, *sigma_px, *strength;
@@ -64,18 +63,30 @@ typedef struct tp_tile_layer {
 typedef struct tp_search_camera {
     const void *pixels;
     int stride; /* in samples */
-    float u, v;
+    tp_sample sample;
+    tp_levels levels;
+    tp_warp warp; /* from the frame to the corrected image; its extra value is 1 where that sees */
+    float u, v, ahead_per_px; /* the last is baselines forward, over the focal length */
     float alignment[2][6];
     int phases; /* a bit for each one that is used */
 } tp_search_camera;
 
 typedef struct tp_search {
-    int frame_width, frame_height, tiles_x, tiles_y;
+    int view_width, view_height, tiles_x, tiles_y; /* of the reference view */
+    int frame_width, frame_height;                 /* of the view that is searched */
     int cameras, colours;
     tp_search_camera camera[TP_CAMERA_LIMIT];
-    tp_sample sample;
-    float *images; /* [camera][colour][frame_height][frame_width], corrected */
+    float *corrected; /* [camera][colour][view_height][view_width] */
+    float *images;    /* [camera][colour][frame_height][frame_width] */
     float noise, contrast;
+
+    /* Unless the search is warped, its two views and its two sets of images are the same. */
+    bool is_warped, is_off_plane, is_always_reduced;
+    tp_warp from_view; /* its extra value is a gain, and negative beyond the frame */
+    float principal_px[2];
+    /* The reference view's disparity is the gain times (the search's + offset_px) - view_offset_px
+     */
+    float offset_px, view_offset_px, typical_gain;
 
     tp_level_size size;
     int labels, label_stride; /* the disparities tried: first_px + label step_px */

@@ -30,8 +30,7 @@ size_t tp_context_bytes(const tp_context *ctx)
     return bytes;
 }
 
-static tp_status queue_copy(tp_context *ctx, void *to, const void *from, tp_rows rows,
-                            tp_error *error)
+tp_status tp_queue_copy(tp_context *ctx, void *to, const void *from, tp_rows rows, tp_error *error)
 {
     ctx->uses_host_memory = true;
     return tp_check_device(ctx, ctx->device->ops->copy(ctx->device, to, from, rows), error);
@@ -48,7 +47,7 @@ tp_status tp_finish(tp_context *ctx, tp_status status, tp_error *error)
 
 tp_status tp_copy(tp_context *ctx, void *to, const void *from, size_t bytes, tp_error *error)
 {
-    return tp_finish(ctx, queue_copy(ctx, to, from, tp_one_row(bytes), error), error);
+    return tp_finish(ctx, tp_queue_copy(ctx, to, from, tp_one_row(bytes), error), error);
 }
 
 tp_status tp_reserve(tp_context *ctx, tp_slot slot, size_t bytes, void **buffer, tp_error *error)
@@ -64,6 +63,15 @@ tp_status tp_reserve(tp_context *ctx, tp_slot slot, size_t bytes, void **buffer,
     return TP_OK;
 }
 
+tp_status tp_upload(tp_context *ctx, tp_slot slot, const void *from, size_t bytes,
+                    const void **uploaded, tp_error *error)
+{
+    void *buffer;
+    TP_TRY(tp_reserve(ctx, slot, bytes, &buffer, error));
+    *uploaded = buffer;
+    return tp_copy(ctx, buffer, from, bytes, error);
+}
+
 tp_status tp_stage_input(tp_context *ctx, tp_slot slot, const void *from, tp_rows rows,
                          const void **staged, tp_error *error)
 {
@@ -74,7 +82,7 @@ tp_status tp_stage_input(tp_context *ctx, tp_slot slot, const void *from, tp_row
     void *copy;
     TP_TRY(tp_reserve(ctx, slot, rows.bytes * rows.count, &copy, error));
     *staged = copy;
-    return queue_copy(ctx, copy, from, rows, error);
+    return tp_queue_copy(ctx, copy, from, rows, error);
 }
 
 tp_status tp_stage_output(tp_context *ctx, tp_slot slot, float *to, size_t floats, float **staged,
@@ -92,5 +100,5 @@ tp_status tp_collect_output(tp_context *ctx, float *to, const float *staged, siz
                             tp_error *error)
 {
     return to == staged ? TP_OK
-                        : queue_copy(ctx, to, staged, tp_one_row(floats * sizeof(float)), error);
+                        : tp_queue_copy(ctx, to, staged, tp_one_row(floats * sizeof(float)), error);
 }

@@ -1,5 +1,6 @@
 #include "tileproc/context.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +57,7 @@ static tp_status open_device(tp_context *ctx, const tp_options *options, tp_erro
 static tp_status set_up(tp_context *ctx, const tp_rig *rig, const tp_options *options,
                         tp_error *error)
 {
+    ctx->host_threads = options->threads ? options->threads : omp_get_max_threads();
     TP_TRY(open_device(ctx, options, error));
     TP_TRY(tp_upload_rig(ctx, rig, error));
     ctx->tile_map = malloc(sizeof(int) * ctx->pass.tile_count);
@@ -70,13 +72,15 @@ tp_status tp_context_create(const tp_rig *rig, const tp_options *options, tp_con
     }
     *ctx = NULL;
     const tp_options chosen = options ? *options : (tp_options){0};
-    TP_TRY(tp_rig_check(rig, error));
+    tp_view view;
+    TP_TRY(tp_rig_view(rig, &view, error));
     TP_TRY(check_options(&chosen, error));
 
     tp_context *made = calloc(1, sizeof *made);
     if (!made) {
         return tp_fail(error, TP_ERR_MEMORY, "out of memory for the context");
     }
+    made->view = view;
     const tp_status status = set_up(made, rig, &chosen, error);
     if (status == TP_OK) {
         *ctx = made;
@@ -97,6 +101,10 @@ void tp_context_destroy(tp_context *ctx)
         }
         ctx->device->ops->close(ctx->device);
     }
+    for (int i = 0; ctx->geometry && i < TP_MAX_CAMERAS; i++) {
+        free((void *)ctx->geometry->cameras[i].blind);
+    }
+    free(ctx->geometry);
     free(ctx->tile_map);
     free(ctx);
 }
@@ -114,6 +122,16 @@ const char *tp_context_device(const tp_context *ctx)
 tp_status tp_check_device(const tp_context *ctx, const char *fault, tp_error *error)
 {
     return fault ? tp_fail(error, status_of(fault), "%s: %s", ctx->device->name, fault) : TP_OK;
+}
+
+tp_status tp_run_preparation(tp_context *ctx, tp_preparation_step step, tp_grid grid,
+                             tp_error *error)
+{
+    return grid.columns > 0
+               ? tp_check_device(
+                     ctx, ctx->device->ops->prepare(ctx->device, &ctx->preparation, step, grid),
+                     error)
+               : TP_OK;
 }
 
 tp_status tp_wait(tp_context *ctx, tp_error *error)

@@ -3,6 +3,7 @@
 #define TP_INTERNAL_H
 
 #include "kernels/backend.h"
+#include "tileproc/depth.h"
 #include "tileproc/stages.h"
 #include "tileproc/stages/mosaic.h"
 
@@ -10,9 +11,21 @@
 typedef enum tp_slot {
     TP_SLOT_KERNELS,
     TP_SLOT_OFFSETS = TP_SLOT_KERNELS + TP_MAX_CAMERAS,
-    TP_SLOT_VIEWS = TP_SLOT_OFFSETS + TP_MAX_CAMERAS,
-    TP_SLOT_OUTPUTS = TP_SLOT_VIEWS + TP_MAX_CAMERAS,
+    TP_SLOT_GAINS = TP_SLOT_OFFSETS + TP_MAX_CAMERAS,
+    TP_SLOT_DEFECTS = TP_SLOT_GAINS + TP_MAX_CAMERAS,
+    TP_SLOT_BLIND_CELLS = TP_SLOT_DEFECTS + TP_MAX_CAMERAS,
+    TP_SLOT_RESAMPLING_WARPS = TP_SLOT_BLIND_CELLS + TP_MAX_CAMERAS,
+    TP_SLOT_SEARCH_WARPS = TP_SLOT_RESAMPLING_WARPS + TP_MAX_CAMERAS,
+    TP_SLOT_VIEWS = TP_SLOT_SEARCH_WARPS + TP_MAX_CAMERAS,
+    TP_SLOT_CONDITIONED = TP_SLOT_VIEWS + TP_MAX_CAMERAS,
+    TP_SLOT_RESAMPLED = TP_SLOT_CONDITIONED + TP_MAX_CAMERAS,
+    TP_SLOT_OUTPUTS = TP_SLOT_RESAMPLED + TP_MAX_CAMERAS,
     TP_SLOT_FILTERS = TP_SLOT_OUTPUTS + TP_OUTPUT_COUNT,
+    TP_SLOT_GEOMETRY,
+    TP_SLOT_RAYS,
+    TP_SLOT_SIGHTS,
+    TP_SLOT_VIEW_WARP,
+    TP_SLOT_RECTIFIED,
     TP_SLOT_SEARCH,
     TP_SLOT_SCOUT_MAP,
     TP_SLOT_MAP,
@@ -34,6 +47,17 @@ typedef struct tp_held_buffer {
 struct tp_context {
     tp_device *device;
     tp_backend backend;
+    int host_threads;
+
+    tp_view view;
+    tp_geometry *geometry; /* in host memory; NULL if the view's positions say everything */
+    bool is_warped;        /* they do not even for a rig at rest: it has real lenses, or masks */
+    tp_conditioning conditioning[TP_MAX_CAMERAS]; /* only the numbers are valid */
+    float white_balance[3];
+    tp_preparation preparation;
+    tp_search search;      /* what every search starts from, once it has its cameras */
+    tp_range search_gains; /* the least and the most of its `from_view` */
+
     tp_pass pass;         /* what every pass starts from: the rig, and the settings last used */
     tp_settings settings; /* valid once pass.filters is set */
     tp_alias_coherence alias_coherence; /* of a Bayer sensor */
@@ -47,6 +71,17 @@ tp_status tp_check_device(const tp_context *ctx, const char *fault, tp_error *er
 
 /* Grows a slot to at least `bytes`, without keeping its content. */
 tp_status tp_reserve(tp_context *ctx, tp_slot slot, size_t bytes, void **buffer, tp_error *error);
+
+/* Copies host memory to a slot, and waits. */
+tp_status tp_upload(tp_context *ctx, tp_slot slot, const void *from, size_t bytes,
+                    const void **uploaded, tp_error *error);
+
+/* A copy to or from host memory, which is complete after tp_wait() or tp_finish(). */
+tp_status tp_queue_copy(tp_context *ctx, void *to, const void *from, tp_rows rows, tp_error *error);
+
+/* Queues a step of ctx->preparation, unless its grid is empty. */
+tp_status tp_run_preparation(tp_context *ctx, tp_preparation_step step, tp_grid grid,
+                             tp_error *error);
 
 /* The caller's buffer if the back end can reach it, else a packed copy of it in `slot`. */
 tp_status tp_stage_input(tp_context *ctx, tp_slot slot, const void *from, tp_rows rows,

@@ -109,6 +109,14 @@ static const char *copy(tp_device *device, void *to, const void *from, tp_rows r
     return NULL;
 }
 
+static const char *prepare(tp_device *device, const tp_preparation *work, tp_preparation_step step,
+                           tp_grid grid)
+{
+    const tp_cpu_team *team = &((cpu_device *)device)->team;
+    team->stages->prepare(work, step, grid, team->threads);
+    return NULL;
+}
+
 static const char *run_pass(tp_device *device, const tp_pass *pass)
 {
     tp_walk_pass(&((cpu_device *)device)->team, pass);
@@ -164,6 +172,7 @@ static const tp_device_ops cpu_ops = {
     .release = release,
     .can_reach = can_reach,
     .copy = copy,
+    .prepare = prepare,
     .run_pass = run_pass,
     .run_surfaces = run_surfaces,
     .run_refinement = run_refinement,

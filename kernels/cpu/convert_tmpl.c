@@ -1,6 +1,7 @@
 /* Convert: from each camera's pixels, or from stored spectra, to corrected spectra. */
 #include "kernels/cpu/transform.h"
 #include "kernels/math/basis.h"
+#include "kernels/math/levels.h"
 
 enum { PHASE_COUNT = TP_LANES > 8 ? TP_LANES : 8 };
 
@@ -13,9 +14,10 @@ TP_INLINE void read_row(const void *pixels, tp_sample sample, int first, int ste
     }
 }
 
-TP_INLINE void read_rows(const tp_source *source, tp_sample sample, int first, int step,
-                         tp_span rows, tp_matrix *patch)
+TP_INLINE void read_rows(const tp_source *source, int first, int step, tp_span rows,
+                         tp_matrix *patch)
 {
+    const tp_sample sample = source->sample;
     for (int y = rows.first; y < 16; y += rows.step) {
         if (sample == TP_SAMPLE_U8) {
             read_row(source->pixels, TP_SAMPLE_U8, first + y * source->stride, step,
@@ -43,14 +45,14 @@ static void read_patch(const tp_pass *pass, int camera, int colour, tp_placement
             }
         }
     } else if (pass->layout == TP_LAYOUT_RGB) {
-        read_rows(source, pass->sample, row_start + 3 * at.left + colour, 3, rows, patch);
+        read_rows(source, row_start + 3 * at.left + colour, 3, rows, patch);
     } else {
-        read_rows(source, pass->sample, row_start + at.left, 1, rows, patch);
+        read_rows(source, row_start + at.left, 1, rows, patch);
     }
 }
 
-static void apply_window(const tp_cpu_tables *tables, tp_placement at, tp_span rows, float level,
-                         float gain, tp_matrix *patch)
+static void apply_window(const tp_cpu_tables *tables, tp_placement at, tp_span rows, float white,
+                         float level, float gain, tp_matrix *patch)
 {
     tp_vf window_x[TP_ROW_VECTORS];
     float window_y[16];
@@ -62,7 +64,8 @@ static void apply_window(const tp_cpu_tables *tables, tp_placement at, tp_span r
     for (int y = rows.first; y < 16; y += rows.step) {
         for (int i = 0; i < TP_ROW_VECTORS; i++) {
             float *pixels = patch->at + 16 * y + i * TP_LANES;
-            tp_store(pixels, (tp_load(pixels) - level) * window_x[i] * window_y[y]);
+            const tp_vf reading = tp_saturate(tp_load(pixels), tp_splat(white));
+            tp_store(pixels, tp_counts(reading, tp_splat(level), window_x[i]) * window_y[y]);
         }
     }
 }
@@ -77,7 +80,9 @@ static void analyse_mosaic(const tp_cpu_tile *tile, int camera, int colour, tp_p
     const tp_span rows = colour == TP_GREEN ? TP_WHOLE_SPAN : first_rows;
     tp_matrix patch, half;
     read_patch(tile->pass, camera, colour, at, rows, &patch);
-    apply_window(tile->tables, at, rows, 0.0f, tp_mosaic_gain(colour), &patch);
+    const tp_levels *levels = &tile->pass->sources[camera].levels;
+    apply_window(tile->tables, at, rows, levels->white[colour], levels->black[colour],
+                 tp_mosaic_gain(colour) * levels->gain[colour], &patch);
     tp_product(&patch, &forward->transposed, first_rows, (tp_span){first.x, 8, 2}, 0.0f, &half);
     if (colour == TP_GREEN) {
         const tp_lattice second = tp_find_lattice(tile->pass, at, colour, 1);
@@ -95,10 +100,13 @@ static float analyse_plane(const tp_cpu_tile *tile, int camera, int colour, tp_p
 {
     tp_matrix patch;
     read_patch(tile->pass, camera, colour, at, TP_WHOLE_SPAN, &patch);
-    const float level = patch.at[16 * 8 + 8];
-    apply_window(tile->tables, at, TP_WHOLE_SPAN, level, 1.0f, &patch);
+    const tp_levels *levels = &tile->pass->sources[camera].levels;
+    const float white = levels->white[colour];
+    const tp_vf middle = tp_saturate(tp_splat(patch.at[16 * 8 + 8]), tp_splat(white));
+    apply_window(tile->tables, at, TP_WHOLE_SPAN, white, tp_first_lane(middle),
+                 levels->gain[colour], &patch);
     tp_transform(&tile->tables->forward, &patch, 16, 0.0f, coefficients);
-    return level;
+    return tp_first_lane(tp_apply_levels(levels, colour, middle));
 }
 
 static void shift_vertically(const tp_cpu_tables *tables, float shift_px, tp_matrix *coefficients)

@@ -6,6 +6,7 @@
 #include <stdalign.h>
 
 #include "kernels/math/placement.h"
+#include "kernels/preparation.h"
 #include "kernels/search.h"
 
 typedef struct tp_matrix {
@@ -49,6 +50,8 @@ typedef struct tp_strip_rows {
 } tp_strip_rows;
 
 typedef struct tp_cpu_stages {
+    void (*prepare)(const tp_preparation *work, tp_preparation_step step, tp_grid grid,
+                    int threads);
     void (*convert)(tp_cpu_tile *tile);
     void (*correlate)(tp_cpu_tile *tile);
     void (*finish_surface)(tp_cpu_tile *tile);
@@ -67,6 +70,8 @@ extern const tp_cpu_stages tp_stages_scalar, tp_stages_baseline, tp_stages_avx2,
 #define TP_JOIN(name, isa) TP_JOIN_EXPANDED(name, isa)
 #define TP_FOR_ISA(name) TP_JOIN(name, TP_ISA)
 
+void TP_FOR_ISA(tp_prepare)(const tp_preparation *work, tp_preparation_step step, tp_grid grid,
+                            int threads);
 void TP_FOR_ISA(tp_convert)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_prepare_planes)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_correlate)(tp_cpu_tile *tile);

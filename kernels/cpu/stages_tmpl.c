@@ -1,6 +1,7 @@
 #include "kernels/cpu/stages.h"
 
 const tp_cpu_stages TP_FOR_ISA(tp_stages) = {
+    .prepare = TP_FOR_ISA(tp_prepare),
     .convert = TP_FOR_ISA(tp_convert),
     .correlate = TP_FOR_ISA(tp_correlate),
     .finish_surface = TP_FOR_ISA(tp_finish_surface),

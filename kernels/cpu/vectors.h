@@ -67,8 +67,14 @@ TP_INLINE tp_vf tp_read_samples(const void *pixels, tp_sample sample, int first,
                                 int count)
 {
     float lanes[TP_LANES] = {0};
-    for (int i = 0; i < (count < TP_LANES ? count : TP_LANES); i++) {
-        lanes[i] = tp_read_sample(pixels, sample, first + i * step);
+    if (count >= TP_LANES) { /* a constant count makes this a few vector instructions */
+        for (int i = 0; i < TP_LANES; i++) {
+            lanes[i] = tp_read_sample(pixels, sample, first + (ptrdiff_t)i * step);
+        }
+        return tp_load(lanes);
+    }
+    for (int i = 0; i < count; i++) {
+        lanes[i] = tp_read_sample(pixels, sample, first + (ptrdiff_t)i * step);
     }
     return tp_load(lanes);
 }

@@ -96,6 +96,12 @@ static const char *copy(tp_device *device, void *to, const void *from, tp_rows r
                                       rows.count, cudaMemcpyDefault, stream));
 }
 
+static const char *prepare(tp_device *device, const tp_preparation *work, tp_preparation_step step,
+                           tp_grid grid)
+{
+    return fault_of(tp_launch_preparation(&select_device(device)->gpu, work, step, grid));
+}
+
 static const char *run_pass(tp_device *device, const tp_pass *pass)
 {
     const tp_gpu *gpu = &select_device(device)->gpu;
@@ -160,6 +166,7 @@ static const tp_device_ops cuda_ops = {
     .release = release,
     .can_reach = can_reach,
     .copy = copy,
+    .prepare = prepare,
     .run_pass = run_pass,
     .run_surfaces = run_surfaces,
     .run_refinement = run_refinement,

@@ -5,6 +5,7 @@
 #include "kernels/cuda/stored.cuh"
 #include "kernels/cuda/wants.cuh"
 #include "kernels/math/basis.h"
+#include "kernels/math/levels.h"
 
 // A lane's samples of a tile: two, two pixels apart, on each lattice. A full plane is four
 // lattices, in the order of a fragment's values.
@@ -39,33 +40,37 @@ struct Samples {
 
     TP_INLINE void read(const tp_pass &pass, int camera, const Step &windows)
     {
+        const tp_source &source = pass.sources[camera];
         if (!windows.inside) {
             read_with([&](int window, int x, int y, int further) {
                 const tp_placement at = windows.corner(window);
                 const tp_lattice origin = Step::origin_of(pass, at, window);
                 return at.kernel < 0
-                           ? 0.0f
+                           ? source.levels.black[Step::colour_of(window)]
                            : tp_read_mirrored(&pass, camera, at.left + origin.x + x + further,
                                               at.top + origin.y + y, Step::colour_of(window));
             });
-        } else if (pass.sample == TP_SAMPLE_F32) {
-            read_inside<float>(pass.sources[camera], windows);
-        } else if (pass.sample == TP_SAMPLE_U16) {
-            read_inside<uint16_t>(pass.sources[camera], windows);
+        } else if (source.sample == TP_SAMPLE_F32) {
+            read_inside<float>(source, windows);
+        } else if (source.sample == TP_SAMPLE_U16) {
+            read_inside<uint16_t>(source, windows);
         } else {
-            read_inside<uint8_t>(pass.sources[camera], windows);
+            read_inside<uint8_t>(source, windows);
         }
     }
 };
 
 // A lattice's two samples, less `level` and windowed.
-TP_INLINE void apply_window(const float *samples, tp_lattice origin, float2 start, float level,
-                            float gain, float *windowed)
+TP_INLINE void apply_window(const float *samples, tp_lattice origin, float2 start, float white,
+                            float level, float gain, float *windowed)
 {
     const int x = 4 * lane_t() + origin.x, y = 2 * lane_g() + origin.y;
     const float along_y = gain * tp_window(static_cast<float>(y), start.y);
-    windowed[0] = (samples[0] - level) * (along_y * tp_window(static_cast<float>(x), start.x));
-    windowed[1] = (samples[1] - level) * (along_y * tp_window(static_cast<float>(x + 2), start.x));
+    TP_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const float along_x = tp_window(static_cast<float>(x + 2 * i), start.x);
+        windowed[i] = tp_counts(tp_saturate(samples[i], white), level, along_y * along_x);
+    }
 }
 
 // After a product, rows g and g + 8 hold the cosine and the sine of frequency g.
@@ -79,34 +84,38 @@ TP_INLINE void shift_rows(float *values, int column_halves, float shift_px)
     }
 }
 
-TP_INLINE Bins analyse_plane(const Matrix &forward, const float (*samples)[2], float2 start)
+TP_INLINE Bins analyse_plane(const Matrix &forward, const tp_levels &levels, int colour,
+                             const float (*samples)[2], float2 start)
 {
-    const float level = __shfl_sync(all_lanes, samples[0][0], 18); // a pixel in the middle
+    const float white = levels.white[colour], gain = levels.gain[colour];
+    const float middle = tp_saturate(__shfl_sync(all_lanes, samples[0][0], 18), white);
     Fragment x;
     TP_UNROLL
     for (int i = 0; i < 8; i += 2) {
-        apply_window(samples[i / 2], {i / 4, i / 2 % 2}, start, level, 1.0f, x.v + i);
+        apply_window(samples[i / 2], {i / 4, i / 2 % 2}, start, white, middle, gain, x.v + i);
     }
     x = transposed_product(forward, x);
     shift_rows(x.v, 2, start.x);
     x = transposed_product(forward, x);
     shift_rows(x.v, 2, start.y);
     Bins z = bins_of(x);
-    z.at[0] = tp_add_level(z.at[0], lane_index() == 0 ? level : 0.0f);
+    z.at[0] = tp_add_level(
+        z.at[0], lane_index() == 0 ? tp_counts(middle, levels.black[colour], gain) : 0.0f);
     return z;
 }
 
 // Every lattice is transformed as if it began on an even pixel, and its true start joins the shift.
 // Only green's second lattice takes the matrix's odd half, so that both share one vertical shift.
-TP_INLINE void analyse_mosaic(const Matrix &forward, const float (*samples)[2], const float2 *start,
-                              Bins *z)
+TP_INLINE void analyse_mosaic(const Matrix &forward, const tp_levels &levels,
+                              const float (*samples)[2], const float2 *start, Bins *z)
 {
     using Step = Windows<TP_LAYOUT_BAYER>;
     float windowed[4][2];
     TP_UNROLL
     for (int i = 0; i < 4; i++) {
-        apply_window(samples[i], {0, 0}, start[i], 0.0f, tp_mosaic_gain(Step::colour_of(i)),
-                     windowed[i]);
+        const int k = Step::colour_of(i);
+        apply_window(samples[i], {0, 0}, start[i], levels.white[k], levels.black[k],
+                     tp_mosaic_gain(k) * levels.gain[k], windowed[i]);
     }
     const Split lattices[2] = {
         split(forward, {windowed[0][0], windowed[0][1], windowed[1][0], windowed[1][1]}),
@@ -157,11 +166,12 @@ TP_INLINE void convert(const tp_pass &pass, const Matrix &forward, int camera,
     }
 
     if constexpr (Layout == TP_LAYOUT_BAYER) {
-        analyse_mosaic(forward, samples.v, windows.start, z);
+        analyse_mosaic(forward, pass.sources[camera].levels, samples.v, windows.start, z);
     } else {
         TP_UNROLL
         for (int k = 0; k < colours; k++) {
-            z[k] = analyse_plane(forward, &samples.v[4 * k], windows.start[k]);
+            z[k] = analyse_plane(forward, pass.sources[camera].levels, k, &samples.v[4 * k],
+                                 windows.start[k]);
         }
     }
     if (kernel_bins) {

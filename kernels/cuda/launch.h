@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include "kernels/pass.h"
+#include "kernels/preparation.h"
 #include "kernels/search.h"
 
 #ifdef __cplusplus
@@ -22,6 +23,9 @@ typedef struct tp_gpu {
 
 /* Allocates and fills gpu->tables; fails if this build has no code for the device. */
 cudaError_t tp_launch_tables(tp_gpu *gpu);
+
+cudaError_t tp_launch_preparation(const tp_gpu *gpu, const tp_preparation *work,
+                                  tp_preparation_step step, tp_grid grid);
 
 /* For a pass that makes neither images nor texture. */
 cudaError_t tp_launch_pairs(const tp_gpu *gpu, const tp_pass *pass);

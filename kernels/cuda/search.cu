@@ -1,6 +1,7 @@
 // Runs a step of the search over its grid, with a warp for each call.
 #include "kernels/cuda/launch.h"
 #include "kernels/math/search/paths.h"
+#include "kernels/math/search/rectify.h"
 #include "kernels/math/search/results.h"
 
 namespace

@@ -4,6 +4,7 @@
 #define TP_MATH_CONSENSUS_H
 
 #include "kernels/math/correlation.h"
+#include "kernels/math/placement.h"
 #include "kernels/math/planes.h"
 
 #define TP_TINY 1e-30f
@@ -25,6 +26,7 @@ typedef struct tp_tensor {
 
 /* The cameras that count in a tile. */
 typedef struct tp_team {
+    int tile;
     unsigned members; /* a bit for each camera */
     float count;
     tp_tensor spread; /* the second moments of their positions, about their mean */
@@ -50,22 +52,23 @@ TP_INLINE bool tp_is_member(const tp_team *team, int camera)
     return (team->members >> camera & 1) != 0;
 }
 
-TP_INLINE tp_team tp_form_team(const tp_pass *pass, unsigned members)
+TP_INLINE tp_team tp_form_team(const tp_pass *pass, int tile, unsigned members)
 {
-    tp_team team = {members, 0.0f, {0.0f, 0.0f, 0.0f}};
+    tp_team team = {tile, members, 0.0f, {0.0f, 0.0f, 0.0f}};
     float mean_u = 0.0f, mean_v = 0.0f;
     for (int camera = 0; camera < pass->cameras; camera++) {
         if (tp_is_member(&team, camera)) {
             team.count += 1.0f;
-            mean_u += pass->sources[camera].u;
-            mean_v += pass->sources[camera].v;
+            const tp_sight sight = tp_sight_of(pass, camera, tile);
+            mean_u += sight.u;
+            mean_v += sight.v;
         }
     }
     const float share = 1.0f / (team.count + TP_TINY);
     for (int camera = 0; camera < pass->cameras; camera++) {
         if (tp_is_member(&team, camera)) {
-            const float u = pass->sources[camera].u - mean_u * share;
-            const float v = pass->sources[camera].v - mean_v * share;
+            const tp_sight sight = tp_sight_of(pass, camera, tile);
+            const float u = sight.u - mean_u * share, v = sight.v - mean_v * share;
             team.spread.xx += u * u;
             team.spread.xy += u * v;
             team.spread.yy += v * v;
@@ -127,9 +130,10 @@ TP_INLINE tp_consensus tp_find_consensus(const tp_pass *pass, const tp_planes *p
     for (int camera = 0; camera < pass->cameras; camera++) {
         if (tp_is_member(team, camera)) {
             const tp_bin z = tp_plane_bin(planes, camera, part);
+            const tp_sight sight = tp_sight_of(pass, camera, team->tile);
             mean = tp_add_scaled(mean, z, tp_splat(share));
-            by_u = tp_add_scaled(by_u, z, tp_splat(pass->sources[camera].u));
-            by_v = tp_add_scaled(by_v, z, tp_splat(pass->sources[camera].v));
+            by_u = tp_add_scaled(by_u, z, tp_splat(sight.u));
+            by_v = tp_add_scaled(by_v, z, tp_splat(sight.v));
             plus_power += tp_power(z.plus);
             minus_power += tp_power(z.minus);
         }

@@ -25,6 +25,12 @@ TP_INLINE tp_vf tp_misalignment(const float terms[6], tp_vf x_px, tp_vf y_px, in
     return terms[0] + x * (terms[1] + x * terms[3] + y * terms[4]) + y * (terms[2] + y * terms[5]);
 }
 
+TP_INLINE tp_sight tp_sight_of(const tp_pass *pass, int camera, int tile)
+{
+    const tp_sight rectified = {0.0f, 0.0f, pass->sources[camera].u, pass->sources[camera].v};
+    return pass->sights ? pass->sights[(size_t)camera * pass->tile_count + tile] : rectified;
+}
+
 /* The tile's move is kept apart from its grid position, so large frames lose no precision. */
 TP_INLINE tp_placement tp_place(const tp_pass *pass, int camera, int colour, int tile)
 {
@@ -41,8 +47,9 @@ TP_INLINE tp_placement tp_place(const tp_pass *pass, int camera, int colour, int
     } else {
         const float disparity_px =
             pass->disparity_px + (pass->tile_disparity_px ? pass->tile_disparity_px[tile] : 0.0f);
-        move_x = -source->u * disparity_px;
-        move_y = -source->v * disparity_px;
+        const tp_sight sight = tp_sight_of(pass, camera, tile);
+        move_x = sight.x - sight.u * disparity_px;
+        move_y = sight.y - sight.v * disparity_px;
     }
     if (pass->is_misaligned) {
         const tp_vf x_px = tp_splat(grid_x + move_x), y_px = tp_splat(grid_y + move_y);
@@ -116,7 +123,7 @@ TP_INLINE float tp_read_mirrored(const tp_pass *pass, int camera, int x, int y, 
     const int column = tp_mirror(x, pass->width);
     const int at = tp_mirror(y, pass->height) * source->stride +
                    (pass->layout == TP_LAYOUT_RGB ? 3 * column + colour : column);
-    return tp_read_sample(source->pixels, pass->sample, at);
+    return tp_read_sample(source->pixels, source->sample, at);
 }
 
 /* In a mosaic's window, red and blue each fill one lattice of 8x8 pixels and green two. */

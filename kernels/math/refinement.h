@@ -213,7 +213,7 @@ TP_INLINE bool tp_refine_tile(const tp_pass *pass, const tp_planes *planes, unsi
                               int tile, tp_refiner *refiner)
 {
     const float unit_px = pass->refinement.unit_px;
-    const tp_team team = tp_form_team(pass, members);
+    const tp_team team = tp_form_team(pass, tile, members);
     if (!((team.spread.xx + team.spread.yy) * unit_px * unit_px > 1e-6f)) {
         tp_reject_tile(pass, tile);
         return false;

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tileproc/quantile.h"
+
 enum {
     TERMS = TP_ALIGNMENT_TERMS,
     MOST_AXES = 2 * TP_MAX_CAMERAS, /* an axis is x or y of one camera */
@@ -50,15 +52,23 @@ static void remove_origin(const gauge *rig, float *shifts)
     }
 }
 
-static void apply_gauge(const gauge *rig, float *shifts)
+/* A lens bends the direction of parallax, so each probe has its own. Moving along that until
+ * nothing is left along the rig's brings all probes to one gauge. */
+static void apply_gauge(const gauge *rig, const tp_sight *sights, float *shifts)
 {
+    float parallax[MOST_AXES] = {0};
+    for (int i = 0; i < rig->axes; i++) {
+        parallax[i] = i % 2 ? sights[i / 2].v : sights[i / 2].u;
+    }
+    remove_origin(rig, parallax);
     remove_origin(rig, shifts);
-    float along = 0;
+    float along = 0, rate = 0;
     for (int i = 0; i < rig->axes; i++) {
         along += rig->parallax[i] * shifts[i];
+        rate += rig->parallax[i] * parallax[i];
     }
     for (int i = 0; i < rig->axes; i++) {
-        shifts[i] -= along * rig->parallax[i];
+        shifts[i] -= along / rate * parallax[i];
     }
 }
 
@@ -118,7 +128,7 @@ static void add_sample(const tp_pass *pass, const gauge *rig, const tp_probes *p
         shifts_px[i] = probes->found_px[at] - probes->expected_px[at];
         at_px[i % 2] += rig->frame_share[i / 2] * probes->expected_px[at];
     }
-    apply_gauge(rig, shifts_px);
+    apply_gauge(rig, probes->sights + (size_t)probe * pass->cameras, shifts_px);
     const float variance = variance_in_gauge(rig, &probes->tracks[probe]);
     /* The gauge spreads a NaN to every axis. */
     if (!isfinite(shifts_px[0] + variance) || is_lone_edge(&probes->tracks[probe], variance)) {
@@ -211,10 +221,30 @@ static double solve(const samples *set, field *fit)
     return explained;
 }
 
-/* Returns the change's size. A fit that chance could have given is dropped. */
-static float add_fit(samples *set, tp_alignment *alignment)
+/* The median over the samples of the RMS distance between two cameras that a fit leaves. */
+static float median_residual(const samples *set, const field *fit)
+{
+    const float cameras = 0.5f * (float)set->axes;
+    for (int n = 0; n < set->measured; n++) {
+        float sums[2] = {0, 0}, squares = 0;
+        for (int i = 0; i < set->axes; i++) {
+            float rest = set->shifts_px[i][n];
+            for (int k = 0; k < TERMS; k++) {
+                rest -= fit->terms[i][k] * set->terms[k][n];
+            }
+            sums[i % 2] += rest;
+            squares += rest * rest;
+        }
+        set->scratch[n] = squares - (sums[0] * sums[0] + sums[1] * sums[1]) / cameras;
+    }
+    return sqrtf(2 * fmaxf(tp_quantile(set->scratch, set->measured, 0.5), 0) / (cameras - 1));
+}
+
+/* A fit that chance could have given is dropped. */
+static tp_fit_summary add_fit(samples *set, tp_alignment *alignment)
 {
     field fit = {0};
+    const float before_px = median_residual(set, &fit);
     double explained = 0;
     for (int round = 0; round < REWEIGHTINGS; round++) {
         reweigh(&fit, set);
@@ -222,7 +252,7 @@ static float add_fit(samples *set, tp_alignment *alignment)
     }
     const double by_chance = CHANCE_MARGIN * TERMS * (set->axes - 3);
     if (!(explained > by_chance)) {
-        return 0;
+        return (tp_fit_summary){0, before_px, before_px};
     }
     float squares = 0;
     for (int i = 0; i < set->axes; i++) {
@@ -232,7 +262,8 @@ static float add_fit(samples *set, tp_alignment *alignment)
             squares += fit.terms[i][k] * fit.terms[i][k];
         }
     }
-    return sqrtf(2 * squares / (float)(set->axes - 2));
+    return (tp_fit_summary){sqrtf(2 * squares / (float)(set->axes - 2)), before_px,
+                            median_residual(set, &fit)};
 }
 
 static int round_up_to_batch(int count)
@@ -241,7 +272,7 @@ static int round_up_to_batch(int count)
 }
 
 tp_status tp_fit_alignment(const tp_pass *pass, const tp_probes *probes, tp_alignment *alignment,
-                           float *change_px, tp_error *error)
+                           tp_fit_summary *summary, tp_error *error)
 {
     const gauge rig = find_gauge(pass);
     const size_t room = round_up_to_batch(probes->count);
@@ -268,7 +299,8 @@ tp_status tp_fit_alignment(const tp_pass *pass, const tp_probes *probes, tp_alig
     for (int n = set.measured; n < set.count; n++) {
         set.variance[n] = INFINITY;
     }
-    *change_px = set.measured < LEAST_SAMPLES ? 0 : add_fit(&set, alignment);
+    *summary =
+        set.measured < LEAST_SAMPLES ? (tp_fit_summary){0, NAN, NAN} : add_fit(&set, alignment);
     free(memory);
     return TP_OK;
 }

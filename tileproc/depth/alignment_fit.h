@@ -9,11 +9,17 @@
 typedef struct tp_probes {
     int count;
     const float *expected_px, *found_px; /* [camera][probe][x, y] */
+    const tp_sight *sights;              /* [probe][camera] */
     const tp_track *tracks;              /* [probe] */
 } tp_probes;
 
-/* Adds the fit to `alignment`, and gives the size of a typical camera's terms in `change_px`. */
+typedef struct tp_fit_summary {
+    float change_px;           /* the size of a typical camera's new terms */
+    float before_px, after_px; /* the probes' median residual, or NaN if there are too few */
+} tp_fit_summary;
+
+/* Adds the fit to `alignment`. */
 tp_status tp_fit_alignment(const tp_pass *pass, const tp_probes *probes, tp_alignment *alignment,
-                           float *change_px, tp_error *error);
+                           tp_fit_summary *summary, tp_error *error);
 
 #endif

@@ -70,23 +70,32 @@ static void choose_anchors(tp_search *s)
     }
 }
 
+/* A camera that sees a point in another row sees it at another time, when the rig has turned. */
+static void allow_for_turning(const tp_context *ctx, int index, tp_search_camera *camera)
+{
+    const double *turn_rad_s = ctx->preparation.tiles.movement.turn_rad_s;
+    const double px_per_rad_s =
+        camera->v * ctx->geometry->cameras[index].shutter.line_time_s * ctx->geometry->focal_px;
+    camera->u -= (float)(px_per_rad_s * turn_rad_s[1]);
+    camera->v += (float)(px_per_rad_s * turn_rad_s[0]);
+}
+
 tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, tp_search *search,
                           tp_error *error)
 {
-    *search = (tp_search){.frame_width = pass->width,
-                          .frame_height = pass->height,
-                          .tiles_x = pass->tiles_x,
-                          .tiles_y = pass->tiles_y,
-                          .cameras = pass->cameras,
-                          .colours = pass->colours,
-                          .sample = pass->sample,
-
-                          .noise = ctx->settings.noise,
-                          .contrast = fmaxf(ctx->settings.contrast, 1e-18f)};
+    *search = ctx->search;
+    search->noise = ctx->settings.noise;
+    search->contrast = fmaxf(ctx->settings.contrast, 1e-18f);
     for (int i = 0; i < pass->cameras; i++) {
         const tp_source *source = &pass->sources[i];
-        search->camera[i] = (tp_search_camera){
-            .pixels = source->pixels, .stride = source->stride, .u = source->u, .v = source->v};
+        tp_search_camera *camera = &search->camera[i];
+        camera->pixels = source->pixels;
+        camera->stride = source->stride;
+        camera->sample = source->sample;
+        camera->levels = source->levels;
+        if (ctx->preparation.tiles.movement.is_moving) {
+            allow_for_turning(ctx, i, camera);
+        }
     }
     if (rig_extent(search) < MIN_BASELINE) {
         return tp_fail(error, TP_ERR_ARGUMENT,
@@ -159,7 +168,7 @@ static void choose_phases(tp_search *s)
         tp_search_camera *camera = &s->camera[i];
         const bool x = is_fractional(s, camera->u - a.u) || is_fractional(s, camera->u - b.u);
         const bool y = is_fractional(s, camera->v - a.v) || is_fractional(s, camera->v - b.v);
-        camera->phases = 1 | x << 1 | y << 2 | (x && y) << 3;
+        camera->phases = s->is_off_plane ? 15 : 1 | x << 1 | y << 2 | (x && y) << 3;
     }
 }
 
@@ -213,7 +222,9 @@ static tp_status match_anchor(tp_context *ctx, tp_search *s, tp_map to, tp_error
     TP_TRY(run_on_pixels(ctx, s, TP_STEP_pool_down, 1, error));
     TP_TRY(run_on_pixels(ctx, s, TP_STEP_clear_sums, 1, error));
     TP_TRY(tp_run_step(ctx, s, TP_STEP_walk, (tp_grid){longer, 1, TP_PATHS}, error));
-    return run_on_pixels(ctx, s, TP_STEP_choose, 1, error);
+    TP_TRY(run_on_pixels(ctx, s, TP_STEP_choose, 1, error));
+    s->from = to;
+    return s->is_warped ? run_on_pixels(ctx, s, TP_STEP_drop_unseen, 1, error) : TP_OK;
 }
 
 static tp_status transform_map(tp_context *ctx, tp_search *s, tp_step step, tp_map to,
@@ -235,6 +246,9 @@ static tp_status clean_map(tp_context *ctx, tp_search *s, const level_maps *maps
     TP_TRY(transform_map(ctx, s, TP_STEP_vote, maps->spare, error));
     s->spacing = 1;
     TP_TRY(transform_map(ctx, s, TP_STEP_vote, to, error));
+    if (s->is_warped) {
+        TP_TRY(transform_map(ctx, s, TP_STEP_drop_unseen, to, error));
+    }
     return s->cameras == 2 ? transform_map(ctx, s, TP_STEP_drop_hidden, to, error) : TP_OK;
 }
 

@@ -14,7 +14,7 @@ typedef struct tp_arena {
 
 float *tp_take(tp_arena *arena, size_t floats);
 
-/* Describes the pass's rig and views in a search. */
+/* Starts a search from ctx->search, with the pass's views. */
 tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, tp_search *search,
                           tp_error *error);
 

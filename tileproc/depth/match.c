@@ -3,10 +3,14 @@
 
 #include "tileproc/depth/refine.h"
 #include "tileproc/depth/scout.h"
+#include "tileproc/depth/search_view.h"
+#include "tileproc/stages/locate.h"
 #include "tileproc/stages/prepare.h"
 
 /* Pixels times labels. The search holds four bytes for each. */
 #define SEARCH_BUDGET 72e6
+
+#define NEGLIGIBLE_MISALIGNMENT_PX 0.1f /* to the search */
 
 /* A coarser scout cannot place the tiles well enough to measure the alignment. */
 enum { COARSEST_ALIGNING_SCALE = 4 };
@@ -41,7 +45,7 @@ static tp_status correct_images(matcher *m, tp_error *error)
     TP_TRY(tp_reserve(ctx, TP_SLOT_OUTPUTS + TP_OUTPUT_IMAGES, floats * sizeof(float), &images,
                       error));
     TP_TRY(tp_begin_search(ctx, &m->pass, &m->search, error));
-    m->search.images = images;
+    m->search.corrected = m->search.images = images;
     tp_pass pass = m->pass;
     if (!needs_correcting(&pass)) {
         return tp_run_step(ctx, &m->search, TP_STEP_import,
@@ -49,6 +53,20 @@ static tp_status correct_images(matcher *m, tp_error *error)
     }
     pass.images = images;
     return tp_check_device(ctx, ctx->device->ops->run_pass(ctx->device, &pass), error);
+}
+
+static tp_status rectify_images(matcher *m, tp_error *error)
+{
+    tp_search *s = &m->search;
+    if (!s->is_warped) {
+        return TP_OK;
+    }
+    void *images;
+    const size_t floats = (size_t)s->frame_width * s->frame_height * s->cameras * s->colours;
+    TP_TRY(tp_reserve(m->ctx, TP_SLOT_RECTIFIED, floats * sizeof(float), &images, error));
+    s->images = images;
+    return tp_run_step(m->ctx, s, TP_STEP_rectify,
+                       (tp_grid){s->frame_width, s->frame_height, s->cameras}, error);
 }
 
 static size_t lay_out_tiles(tp_search *s, tp_arena arena)
@@ -66,12 +84,16 @@ static size_t lay_out_tiles(tp_search *s, tp_arena arena)
 static tp_status set_up(matcher *m, tp_error *error)
 {
     tp_context *ctx = m->ctx;
+    if (ctx->pass.cameras < 2) {
+        return tp_fail(error, TP_ERR_ARGUMENT, "disparity needs two cameras, the rig has one");
+    }
+    TP_TRY(tp_plan_search_view(ctx, error));
+    TP_TRY(tp_set_motion(ctx, m->job->motion, error));
     TP_TRY(tp_apply_settings(ctx, m->job->settings, m->job->views, error));
     m->pass = ctx->pass;
-    TP_TRY(tp_set_pairs(NULL, 0, &m->pass, error));
-    TP_TRY(tp_set_radius(0, &m->pass, error));
     TP_TRY(tp_set_views(ctx, m->job->views, &m->pass, error));
     TP_TRY(correct_images(m, error));
+    TP_TRY(rectify_images(m, error));
     void *tiles;
     const size_t floats = lay_out_tiles(&m->search, (tp_arena){0});
     TP_TRY(tp_reserve(ctx, TP_SLOT_LAYERS, floats * sizeof(float), &tiles, error));
@@ -82,20 +104,22 @@ static tp_status set_up(matcher *m, tp_error *error)
 /* From the tiles that `level` has found. */
 static tp_status align(matcher *m, const tp_search *level, tp_error *error)
 {
+    m->report.residual_before_px = m->report.residual_after_px = NAN;
     if (m->job->keep_misalignment) {
         return TP_OK;
     }
-    TP_TRY(
-        tp_measure_alignment(m->ctx, &m->pass, level->main.rough_px, &m->report.alignment, error));
+    TP_TRY(tp_measure_alignment(m->ctx, &m->pass, level->main.rough_px, &m->report, error));
+    float largest_px = 0;
     /* Rounded, so that the back ends' slightly different fits nearly always give one search. */
     for (int i = 0; i < m->pass.cameras; i++) {
         for (int k = 0; k < 2 * TP_ALIGNMENT_TERMS; k++) {
             const int axis = k / TP_ALIGNMENT_TERMS, term = k % TP_ALIGNMENT_TERMS;
             m->search.camera[i].alignment[axis][term] =
                 roundf(m->pass.sources[i].alignment[axis][term] * 16) / 16;
+            largest_px = fmaxf(largest_px, fabsf(m->search.camera[i].alignment[axis][term]));
         }
     }
-    return TP_OK;
+    return largest_px > NEGLIGIBLE_MISALIGNMENT_PX ? rectify_images(m, error) : TP_OK;
 }
 
 static tp_range clipped(tp_range range, tp_range limits)
@@ -110,10 +134,12 @@ static tp_status search(matcher *m, tp_error *error)
     tp_context *ctx = m->ctx;
     tp_search *s = &m->search, scout = *s;
     const tp_range *asked = m->job->range;
-    const tp_range given = asked ? clipped(*asked, tp_reachable_range(s, 0)) : (tp_range){0};
+    const tp_range given =
+        asked ? clipped(tp_range_for_search(ctx, *asked), tp_reachable_range(s, 0)) : (tp_range){0};
     tp_survey survey;
     TP_TRY(tp_scout(ctx, &scout, asked ? &given : NULL, &survey, error));
-    m->report.searched = survey.range;
+    const tp_range searched = tp_range_for_view(ctx, survey.range);
+    m->report.searched = asked && s->is_warped ? clipped(*asked, searched) : searched;
     m->report.outside_share = survey.outside_share;
 
     const bool aligns_first = scout.size.scale <= COARSEST_ALIGNING_SCALE;
@@ -138,7 +164,7 @@ static tp_status search(matcher *m, tp_error *error)
 static tp_status refine_layer(matcher *m, const tp_tile_layer *layer, tp_error *error)
 {
     const tp_tile_depth tiles = {layer->disparity_px, layer->sigma_px, layer->strength,
-                                 0.7f * m->search.unit_px};
+                                 0.7f * m->search.unit_px * m->search.typical_gain};
     return tp_refine_tiles(m->ctx, &m->pass, tiles, error);
 }
 
@@ -170,13 +196,13 @@ static tp_status write_pixels(matcher *m, tp_error *error)
     if (!disparity_px && !confidence) {
         return TP_OK;
     }
-    const size_t floats = (size_t)s->frame_width * s->frame_height;
+    const size_t floats = (size_t)s->view_width * s->view_height;
     TP_TRY(tp_stage_output(ctx, TP_SLOT_OUTPUTS + TP_OUTPUT_TEXTURE, disparity_px, floats,
                            &s->to.disparity_px, error));
     TP_TRY(tp_stage_output(ctx, TP_SLOT_OUTPUTS + TP_OUTPUT_WEIGHTS, confidence, floats,
                            &s->to.confidence, error));
     TP_TRY(
-        tp_run_step(ctx, s, TP_STEP_enlarge, (tp_grid){s->frame_width, s->frame_height, 1}, error));
+        tp_run_step(ctx, s, TP_STEP_enlarge, (tp_grid){s->view_width, s->view_height, 1}, error));
     TP_TRY(tp_collect_output(ctx, disparity_px, s->to.disparity_px, floats, error));
     return tp_collect_output(ctx, confidence, s->to.confidence, floats, error);
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "tileproc/stages/locate.h"
+
 #define LEAST_REACH 1.6f /* in pixels of the longest baseline */
 
 static float longest_baseline(const tp_pass *pass)
@@ -32,5 +34,6 @@ tp_status tp_refine_tiles(tp_context *ctx, const tp_pass *pass, tp_tile_depth ti
                                           .estimates = estimates,
                                           .unit_px = unit_px,
                                           .reach_px = fmaxf(LEAST_REACH * unit_px, tiles.doubt_px)};
+    TP_TRY(tp_locate_tiles(ctx, &refining, true, error));
     return tp_check_device(ctx, ctx->device->ops->run_refinement(ctx->device, &refining), error);
 }

@@ -1,6 +1,6 @@
 /* Sub-pixel measurements of tiles whose disparity is roughly known. Every array is in the back
  * end's memory, with one value for each tile of the grid; tiles at NaN cost almost nothing.
- * `pass` is a copy of ctx->pass with its views and all pairs set. */
+ * `pass` is a copy of ctx->pass with its views set. */
 #ifndef TP_DEPTH_REFINE_H
 #define TP_DEPTH_REFINE_H
 
@@ -17,8 +17,9 @@ typedef struct tp_tile_depth {
 tp_status tp_refine_tiles(tp_context *ctx, const tp_pass *pass, tp_tile_depth tiles,
                           tp_error *error);
 
-/* Fits the misalignment across the baselines, and sets it in `pass` too. Waits for the back end. */
+/* Fits the misalignment across the baselines. Sets it in `pass`, and in the report with the
+ * residuals. Waits for the back end. */
 tp_status tp_measure_alignment(tp_context *ctx, tp_pass *pass, const float *tile_disparity_px,
-                               tp_alignment *alignment, tp_error *error);
+                               tp_match_report *report, tp_error *error);
 
 #endif

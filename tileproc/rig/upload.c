@@ -4,6 +4,9 @@
 #include <stdlib.h>
 
 #include "kernels/math/spectrum.h"
+#include "tileproc/rig/flaws.h"
+#include "tileproc/rig/geometry.h"
+#include "tileproc/rig/regrid.h"
 
 enum { KERNELS_PER_COPY = 1024 };
 
@@ -40,29 +43,67 @@ static tp_status upload_spectra(tp_context *ctx, const float *spectra, size_t co
     return status;
 }
 
-static tp_status upload_camera(tp_context *ctx, int index, const tp_camera *camera, tp_error *error)
+static tp_status upload_kernels(tp_context *ctx, int camera, const tp_kernels *kernels,
+                                tp_error *error)
 {
-    const tp_kernels *kernels = &camera->kernels;
     const size_t count = (size_t)kernels->columns * kernels->rows * ctx->pass.colours;
-    void *bins = NULL, *offsets = NULL;
+    void *bins = NULL;
+    const void *offsets = NULL;
     if (kernels->spectra) {
-        TP_TRY(tp_reserve(ctx, TP_SLOT_KERNELS + index, count * TP_TILE_SIZE * sizeof(float), &bins,
-                          error));
+        TP_TRY(tp_reserve(ctx, TP_SLOT_KERNELS + camera, count * TP_TILE_SIZE * sizeof(float),
+                          &bins, error));
         TP_TRY(upload_spectra(ctx, kernels->spectra, count, bins, error));
     }
     if (kernels->offsets) {
-        const size_t bytes = count * sizeof(tp_kernel_offset);
-        TP_TRY(tp_reserve(ctx, TP_SLOT_OFFSETS + index, bytes, &offsets, error));
-        TP_TRY(tp_copy(ctx, offsets, kernels->offsets, bytes, error));
+        TP_TRY(tp_upload(ctx, TP_SLOT_OFFSETS + camera, kernels->offsets,
+                         count * sizeof(tp_kernel_offset), &offsets, error));
     }
-    ctx->pass.sources[index] = (tp_source){.kernel_bins = bins,
-                                           .kernel_offsets = offsets,
-                                           .node_columns = kernels->columns,
-                                           .node_rows = kernels->rows,
-                                           .node_pitch_px = kernels->pitch_px,
-                                           .u = camera->u,
-                                           .v = camera->v};
+    tp_source *source = &ctx->pass.sources[camera];
+    source->kernel_bins = bins;
+    source->kernel_offsets = offsets;
+    source->node_columns = kernels->columns;
+    source->node_rows = kernels->rows;
+    source->node_pitch_px = kernels->pitch_px;
+    if (ctx->pass.layout == TP_LAYOUT_BAYER) {
+        tp_add_alias_coherence(&ctx->pass, camera, kernels->offsets, &ctx->alias_coherence);
+    }
     return TP_OK;
+}
+
+static tp_status upload_camera(tp_context *ctx, int index, const tp_camera *camera, tp_error *error)
+{
+    TP_TRY(tp_upload_flaws(ctx, index, &camera->conditioning, error));
+    if (!ctx->view.is_resampled[index] || (!camera->kernels.spectra && !camera->kernels.offsets)) {
+        return upload_kernels(ctx, index, &camera->kernels, error);
+    }
+    tp_kernels moved;
+    tp_status status = tp_regrid_kernels(ctx, index, &camera->kernels, &moved, error);
+    status = status == TP_OK ? upload_kernels(ctx, index, &moved, error) : status;
+    free((void *)moved.spectra);
+    free((void *)moved.offsets);
+    return status;
+}
+
+static void describe_sensors(tp_context *ctx, const tp_rig *rig)
+{
+    tp_pass *pass = &ctx->pass;
+    ctx->preparation = (tp_preparation){.width = pass->width,
+                                        .height = pass->height,
+                                        .layout = pass->layout,
+                                        .red_x = pass->red_x,
+                                        .red_y = pass->red_y};
+    memcpy(ctx->white_balance, rig->white_balance, sizeof ctx->white_balance);
+    for (int i = 0; i < rig->camera_count; i++) {
+        const tp_conditioning *given = &rig->cameras[i].conditioning;
+        tp_frame_work *frame = &ctx->preparation.frames[i];
+        tp_camera_frame(rig, i, &frame->width, &frame->height);
+        memcpy(frame->black, given->black, sizeof frame->black);
+        frame->white = given->white != 0 ? given->white : INFINITY;
+        frame->curvature = given->curvature;
+        ctx->conditioning[i] = *given;
+        pass->sources[i].u = ctx->view.positions[i][0];
+        pass->sources[i].v = ctx->view.positions[i][1];
+    }
 }
 
 tp_status tp_upload_rig(tp_context *ctx, const tp_rig *rig, tp_error *error)
@@ -82,11 +123,10 @@ tp_status tp_upload_rig(tp_context *ctx, const tp_rig *rig, tp_error *error)
         .red_x = sensor == TP_SENSOR_GRBG || sensor == TP_SENSOR_BGGR,
         .red_y = sensor == TP_SENSOR_GBRG || sensor == TP_SENSOR_BGGR,
     };
+    describe_sensors(ctx, rig);
+    TP_TRY(tp_upload_geometry(ctx, rig, error));
     for (int i = 0; i < rig->camera_count; i++) {
         TP_TRY(upload_camera(ctx, i, &rig->cameras[i], error));
-    }
-    if (ctx->pass.layout == TP_LAYOUT_BAYER) {
-        ctx->alias_coherence = tp_find_alias_coherence(rig, &ctx->pass);
     }
     return TP_OK;
 }

@@ -2,6 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "kernels/math/levels.h"
+#include "tileproc/quantile.h"
+#include "tileproc/stages/condition.h"
 #include "tileproc/stages/prepare.h"
 
 enum { BANDS = 32, POINTS_PER_BAND = 128, BAND_ROWS = 5 };
@@ -39,11 +42,15 @@ static void add_point(survey *sums, const float *pixel, ptrdiff_t across, ptrdif
 }
 
 /* Surveys the green or mono pixels of a band's middle row, which is row `y` of the frame. */
-static void add_band(const tp_pass *pass, const tp_image *band, int y, float *samples, survey *sums)
+static void add_band(const tp_pass *pass, const tp_levels *levels, const tp_image *band, int y,
+                     float *samples, survey *sums)
 {
     const ptrdiff_t row = (ptrdiff_t)band->width * band->channels;
     for (int i = 0; i < BAND_ROWS; i++) {
         tp_image_read_row(band, i, samples + i * row);
+    }
+    for (ptrdiff_t i = 0; i < BAND_ROWS * row; i++) {
+        samples[i] = tp_apply_levels(levels, pass->colours / 2, samples[i]);
     }
     const float *middle = samples + BAND_ROWS / 2 * row + band->channels / 2;
     const int first_green = (pass->red_x ^ pass->red_y ^ y ^ 1) & 1;
@@ -57,57 +64,27 @@ static void add_band(const tp_pass *pass, const tp_image *band, int y, float *sa
     }
 }
 
-static tp_status add_view(tp_context *ctx, const tp_image *view, survey *sums, void *pixels,
-                          float *samples, tp_error *error)
+static tp_status add_view(tp_context *ctx, const tp_image *view, const tp_levels *levels,
+                          survey *sums, void *pixels, float *samples, tp_error *error)
 {
-
     tp_image band = *view;
     band.pixels = pixels;
     band.height = BAND_ROWS;
     band.stride_bytes = 0;
-    const size_t row_bytes = (size_t)view->width * view->channels * tp_sample_bytes(view->type);
-    const tp_rows rows = {row_bytes, band.height,
-                          view->stride_bytes ? view->stride_bytes : row_bytes};
+    tp_rows rows = tp_rows_of(view);
+    rows.count = BAND_ROWS;
 
     const survey before = *sums;
     const int stride = (view->height / BANDS + 1) | 1;
     for (int top = stride / 2; top + band.height <= view->height; top += stride) {
-        const char *fault =
-            ctx->device->ops->copy(ctx->device, pixels, tp_image_row(view, top), rows);
-        TP_TRY(tp_check_device(ctx, fault, error));
+        TP_TRY(tp_queue_copy(ctx, pixels, tp_image_row(view, top), rows, error));
         TP_TRY(tp_wait(ctx, error));
-        add_band(&ctx->pass, &band, top + BAND_ROWS / 2, samples, sums);
+        add_band(&ctx->pass, levels, &band, top + BAND_ROWS / 2, samples, sums);
     }
     const double level = (sums->level - before.level) / (double)(sums->count - before.count);
     sums->darkest = fmin(sums->darkest, level);
     sums->brightest = fmax(sums->brightest, level);
     return TP_OK;
-}
-
-/* Hoare's selection; reorders the values. */
-static float median(float *values, ptrdiff_t count)
-{
-    const ptrdiff_t middle = count / 2;
-    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        const float pivot = values[middle];
-        ptrdiff_t i = low, j = high;
-        while (i <= j) {
-            while (values[i] < pivot) {
-                i++;
-            }
-            while (values[j] > pivot) {
-                j--;
-            }
-            if (i <= j) {
-                const float swapped = values[i];
-                values[i++] = values[j];
-                values[j--] = swapped;
-            }
-        }
-        low = j < middle ? i : low;
-        high = i > middle ? j : high;
-    }
-    return values[middle];
 }
 
 /* The side of the square whose corners are as far from their centre as the cameras are. */
@@ -125,7 +102,16 @@ static float typical_baseline(const tp_pass *pass)
     return baseline > FAINTEST ? baseline : 1.0f;
 }
 
-static tp_settings choose_settings(const tp_pass *pass, survey *sums)
+bool tp_knows_gains(const tp_context *ctx)
+{
+    bool knows = true;
+    for (int i = 0; i < ctx->pass.cameras; i++) {
+        knows &= ctx->conditioning[i].gain > 0;
+    }
+    return knows;
+}
+
+static void choose_scale(const tp_context *ctx, survey *sums, tp_settings *settings)
 {
     const double count = sums->count ? (double)sums->count : 1;
     const float level = (float)fabs(sums->level / count);
@@ -134,32 +120,52 @@ static tp_settings choose_settings(const tp_pass *pass, survey *sums)
     /* Images without noise still need a scale, or their rounding errors would correlate. */
     const float measured =
         sums->rough_count
-            ? median(sums->roughness, (ptrdiff_t)sums->rough_count) / MEDIAN_OF_ABSOLUTE_NORMAL
+            ? tp_quantile(sums->roughness, sums->rough_count, 0.5) / MEDIAN_OF_ABSOLUTE_NORMAL
             : 1e-3f * level;
     const float noise = fmaxf(fmaxf(measured, 1e-2f * gradient), FAINTEST);
 
     /* Cameras agree up to their noise, to what a pixel's misalignment typically changes, and to the
-     * difference of their exposures. */
-    const float level_spread = (float)fmax(sums->brightest - sums->darkest, 0);
+     * difference of their exposures until that is known. */
+    const bool are_equal = settings->is_balanced || tp_knows_gains(ctx);
+    const float level_spread = are_equal ? 0 : (float)fmax(sums->brightest - sums->darkest, 0);
     const float tolerance = hypotf(hypotf(4 * noise, gradient), level_spread);
-    const float shot_floor = fmaxf(level / 10, noise);
-    const bool is_mono = pass->colours == 1;
-    return (tp_settings){
-        .noise = noise,
-        .contrast = fmaxf(gradient, noise),
-        .demosaic = true,
-        .correlate_luma = true,
-        .correlation_weights = {is_mono ? 1.0f : 0.25f, 0.5f, 0.25f},
-        .red_blue_variance = 0.5f,
-        .remove_mean = true,
-        .fat_zero = 2 * noise * noise,
-        .correlation_variance = 0.9f,
-        .texture_weights = {is_mono ? 1.0f : 0.3f, 0.6f, 0.1f},
-        .diff_sigma = is_mono ? tolerance : tolerance / (2 * sqrtf(fmaxf(level, shot_floor))),
-        .shot_floor = shot_floor,
-        .unit_baseline = typical_baseline(pass),
-        .remove_dust = true,
-    };
+    settings->noise = noise;
+    settings->contrast = fmaxf(gradient, noise);
+    settings->fat_zero = 2 * noise * noise;
+    settings->shot_floor = fmaxf(level / 10, noise);
+    settings->diff_sigma = ctx->pass.colours == 1
+                               ? tolerance
+                               : tolerance / (2 * sqrtf(fmaxf(level, settings->shot_floor)));
+}
+
+tp_status tp_measure_scale(tp_context *ctx, const tp_image *views, tp_settings *settings,
+                           tp_error *error)
+{
+    size_t row_floats = 0;
+    for (int i = 0; i < ctx->pass.cameras; i++) {
+        const size_t own = (size_t)views[i].width * views[i].channels;
+        row_floats = own > row_floats ? own : row_floats;
+    }
+    const size_t points = (size_t)ctx->pass.cameras * BANDS * POINTS_PER_BAND;
+    float *memory = malloc(sizeof(float) * (2 * BAND_ROWS * row_floats + points));
+    if (!memory) {
+        return tp_fail(error, TP_ERR_MEMORY, "out of memory for measuring the noise");
+    }
+    float *samples = memory + BAND_ROWS * row_floats;
+    survey sums = {
+        .roughness = samples + BAND_ROWS * row_floats, .darkest = INFINITY, .brightest = -INFINITY};
+    tp_levels levels[TP_MAX_CAMERAS];
+    tp_find_levels(ctx, settings->is_balanced ? settings->balance : NULL, levels);
+
+    tp_status status = TP_OK;
+    for (int i = 0; status == TP_OK && i < ctx->pass.cameras; i++) {
+        status = add_view(ctx, &views[i], &levels[i], &sums, memory, samples, error);
+    }
+    if (status == TP_OK) {
+        choose_scale(ctx, &sums, settings);
+    }
+    free(memory);
+    return status;
 }
 
 tp_status tp_measure_settings(tp_context *ctx, const tp_image *views, tp_settings *settings,
@@ -169,23 +175,19 @@ tp_status tp_measure_settings(tp_context *ctx, const tp_image *views, tp_setting
         return tp_fail(error, TP_ERR_ARGUMENT, "the context or the place for the settings is NULL");
     }
     TP_TRY(tp_check_views(ctx, views, error));
-    const size_t row_floats = (size_t)views->width * views->channels;
-    const size_t points = (size_t)ctx->pass.cameras * BANDS * POINTS_PER_BAND;
-    float *memory = malloc(sizeof(float) * (2 * BAND_ROWS * row_floats + points));
-    if (!memory) {
-        return tp_fail(error, TP_ERR_MEMORY, "out of memory for measuring the noise");
-    }
-    float *samples = memory + BAND_ROWS * row_floats;
-    survey sums = {
-        .roughness = samples + BAND_ROWS * row_floats, .darkest = INFINITY, .brightest = -INFINITY};
-
-    tp_status status = TP_OK;
-    for (int i = 0; status == TP_OK && i < ctx->pass.cameras; i++) {
-        status = add_view(ctx, &views[i], &sums, memory, samples, error);
-    }
-    if (status == TP_OK) {
-        *settings = choose_settings(&ctx->pass, &sums);
-    }
-    free(memory);
-    return status;
+    const bool is_mono = ctx->pass.colours == 1;
+    tp_settings measured = {
+        .demosaic = true,
+        .correlate_luma = true,
+        .correlation_weights = {is_mono ? 1.0f : 0.25f, 0.5f, 0.25f},
+        .red_blue_variance = 0.5f,
+        .remove_mean = true,
+        .correlation_variance = 0.9f,
+        .texture_weights = {is_mono ? 1.0f : 0.3f, 0.6f, 0.1f},
+        .unit_baseline = typical_baseline(&ctx->pass),
+        .remove_dust = true,
+    };
+    TP_TRY(tp_measure_scale(ctx, views, &measured, error));
+    *settings = measured;
+    return TP_OK;
 }

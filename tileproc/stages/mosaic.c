@@ -41,21 +41,17 @@ static void add_tile(const tp_pass *pass, int camera, int tile, double share,
     }
 }
 
-tp_alias_coherence tp_find_alias_coherence(const tp_rig *rig, const tp_pass *frame)
+void tp_add_alias_coherence(const tp_pass *frame, int camera, const tp_kernel_offset *offsets,
+                            tp_alias_coherence *coherence)
 {
-    tp_alias_coherence coherence = {0};
-    const double share = 1.0 / (rig->camera_count * SAMPLES_ALONG * SAMPLES_ALONG);
+    const double share = 1.0 / (frame->cameras * SAMPLES_ALONG * SAMPLES_ALONG);
     tp_pass on_host = *frame;
-    for (int camera = 0; camera < rig->camera_count; camera++) {
-        on_host.sources[camera].kernel_offsets =
-            (const float *)rig->cameras[camera].kernels.offsets;
-        for (int i = 0; i < SAMPLES_ALONG * SAMPLES_ALONG; i++) {
-            const int x = (2 * (i % SAMPLES_ALONG) + 1) * frame->tiles_x / (2 * SAMPLES_ALONG);
-            const int y = (2 * (i / SAMPLES_ALONG) + 1) * frame->tiles_y / (2 * SAMPLES_ALONG);
-            add_tile(&on_host, camera, y * frame->tiles_x + x, share, &coherence);
-        }
+    on_host.sources[camera].kernel_offsets = (const float *)offsets;
+    for (int i = 0; i < SAMPLES_ALONG * SAMPLES_ALONG; i++) {
+        const int x = (2 * (i % SAMPLES_ALONG) + 1) * frame->tiles_x / (2 * SAMPLES_ALONG);
+        const int y = (2 * (i / SAMPLES_ALONG) + 1) * frame->tiles_y / (2 * SAMPLES_ALONG);
+        add_tile(&on_host, camera, y * frame->tiles_x + x, share, coherence);
     }
-    return coherence;
 }
 
 /* Between the colours of a photograph: a luma that they share, whose amplitude falls with frequency

@@ -13,7 +13,9 @@ typedef struct tp_alias_coherence {
 } tp_alias_coherence;
 
 /* The mean over all cameras and the whole frame. `frame` has the rig's geometry. */
-tp_alias_coherence tp_find_alias_coherence(const tp_rig *rig, const tp_pass *frame);
+/* Adds one camera's share, from its kernel offsets in host memory. */
+void tp_add_alias_coherence(const tp_pass *frame, int camera, const tp_kernel_offset *offsets,
+                            tp_alias_coherence *coherence);
 
 /* The least-squares estimate of each colour from the three spectra, for a typical photograph. */
 void tp_demosaic_gains(const tp_alias_coherence *coherence, int bin, double gains[3][3]);

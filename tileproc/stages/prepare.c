@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "tileproc/stages/condition.h"
+
 enum { MAX_TILE_COUNT = 1 << 28 };
 
 static_assert((int)TP_MAX_PAIRS == (int)TP_PAIR_LIMIT, "one limit on pairs");
@@ -17,16 +19,23 @@ static size_t row_bytes(const tp_image *view)
     return (size_t)view->width * view->channels * tp_sample_bytes(view->type);
 }
 
-static tp_status check_view(const tp_pass *pass, const tp_image *view, tp_pixel_type type,
-                            tp_error *error)
+tp_rows tp_rows_of(const tp_image *view)
 {
-    const int channels = pass->layout == TP_LAYOUT_RGB ? 3 : 1;
+    return (tp_rows){row_bytes(view), view->height,
+                     view->stride_bytes ? view->stride_bytes : row_bytes(view)};
+}
+
+static tp_status check_view(const tp_context *ctx, int camera, const tp_image *view,
+                            tp_pixel_type type, tp_error *error)
+{
+    const tp_frame_work *frame = &ctx->preparation.frames[camera];
+    const int channels = ctx->pass.layout == TP_LAYOUT_RGB ? 3 : 1;
     if (!view->pixels) {
         return tp_fail(error, TP_ERR_ARGUMENT, "the image has no pixels");
     }
-    if (view->width != pass->width || view->height != pass->height) {
+    if (view->width != frame->width || view->height != frame->height) {
         return tp_fail(error, TP_ERR_ARGUMENT, "the image is %dx%d, the rig's frame is %dx%d",
-                       view->width, view->height, pass->width, pass->height);
+                       view->width, view->height, frame->width, frame->height);
     }
     if (view->channels != channels) {
         return tp_fail(error, TP_ERR_ARGUMENT, "the image has %d channels, the rig's sensor has %d",
@@ -58,7 +67,7 @@ tp_status tp_check_views(const tp_context *ctx, const tp_image *views, tp_error 
     }
     for (int i = 0; i < ctx->pass.cameras; i++) {
         tp_error reason;
-        if (check_view(&ctx->pass, &views[i], views[0].type, &reason) != TP_OK) {
+        if (check_view(ctx, i, &views[i], views[0].type, &reason) != TP_OK) {
             return tp_fail(error, TP_ERR_ARGUMENT, "camera %d: %s", i, reason.message);
         }
     }
@@ -68,18 +77,16 @@ tp_status tp_check_views(const tp_context *ctx, const tp_image *views, tp_error 
 tp_status tp_set_views(tp_context *ctx, const tp_image *views, tp_pass *pass, tp_error *error)
 {
     TP_TRY(tp_check_views(ctx, views, error));
-    pass->sample = (tp_sample)views[0].type;
     for (int i = 0; i < pass->cameras; i++) {
         const tp_image *view = &views[i];
-        const size_t packed = row_bytes(view);
-        const tp_rows rows = {packed, view->height,
-                              view->stride_bytes ? view->stride_bytes : packed};
+        const tp_rows rows = tp_rows_of(view);
         tp_source *source = &pass->sources[i];
         TP_TRY(tp_stage_input(ctx, TP_SLOT_VIEWS + i, view->pixels, rows, &source->pixels, error));
-        const size_t stride = source->pixels == view->pixels ? rows.from_stride_bytes : packed;
+        const size_t stride = source->pixels == view->pixels ? rows.from_stride_bytes : rows.bytes;
         source->stride = (int)(stride / tp_sample_bytes(view->type));
+        source->sample = (tp_sample)view->type;
     }
-    return TP_OK;
+    return tp_condition_views(ctx, pass, error);
 }
 
 tp_status tp_set_tiles(tp_context *ctx, const tp_tile *tiles, size_t count, tp_pass *pass,

@@ -11,6 +11,16 @@
 tp_status tp_apply_settings(tp_context *ctx, const tp_settings *settings, const tp_image *views,
                             tp_error *error);
 
+/* Measures the settings that follow the images' scale, under their balance if they have one. */
+tp_status tp_measure_scale(tp_context *ctx, const tp_image *views, tp_settings *settings,
+                           tp_error *error);
+
+/* Whether the rig gives every camera's gain. */
+bool tp_knows_gains(const tp_context *ctx);
+
+/* A view's rows, for copying. */
+tp_rows tp_rows_of(const tp_image *view);
+
 tp_status tp_check_views(const tp_context *ctx, const tp_image *views, tp_error *error);
 
 /* These fill in a copy of ctx->pass. */

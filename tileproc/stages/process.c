@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "tileproc/stages/locate.h"
 #include "tileproc/stages/prepare.h"
 
 size_t tp_output_floats(const tp_context *ctx, const tp_job *job, tp_output output)
@@ -67,11 +68,20 @@ static tp_status set_inputs(tp_context *ctx, const tp_job *job, tp_pass *pass, t
     const size_t tiles = pass->tile_count;
     pass->disparity_px = job->disparity_px;
     if (job->centres_px) {
+        for (int i = 0; i < pass->cameras; i++) {
+            if (ctx->view.is_resampled[i]) {
+                return tp_fail(
+                    error, TP_ERR_ARGUMENT,
+                    "the job gives centres, but camera %d is resampled: give disparities", i);
+            }
+        }
         TP_TRY(stage_floats(ctx, TP_SLOT_POSITIONS, job->centres_px, 2 * tiles * pass->cameras,
                             &pass->centres_px, error));
     } else {
         TP_TRY(stage_floats(ctx, TP_SLOT_POSITIONS, job->tile_disparity_px, tiles,
                             &pass->tile_disparity_px, error));
+        TP_TRY(tp_set_motion(ctx, job->motion, error));
+        TP_TRY(tp_locate_tiles(ctx, pass, false, error));
     }
 
     if (job->views) {

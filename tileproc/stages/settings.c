@@ -17,7 +17,7 @@ typedef struct setting {
     float least;
 } setting;
 
-static tp_status check_settings(const tp_settings *s, int colours, tp_error *error)
+static tp_status check_settings(const tp_settings *s, int cameras, int colours, tp_error *error)
 {
     const setting settings[] = {
         {"noise", &s->noise, 1, 0},
@@ -39,6 +39,16 @@ static tp_status check_settings(const tp_settings *s, int colours, tp_error *err
                 return tp_fail(error, TP_ERR_ARGUMENT, "the setting %s is %g, expected %g to %g",
                                settings[i].name, value, settings[i].least, LARGEST);
             }
+        }
+    }
+    for (int i = 0; s->is_balanced && i < cameras * colours; i++) {
+        const float gain = s->balance[i / colours].gain[i % colours];
+        const float offset = s->balance[i / colours].offset[i % colours];
+        if (!(gain >= 1e-6f && gain <= 1e6f && fabsf(offset) <= LARGEST)) {
+            return tp_fail(error, TP_ERR_ARGUMENT,
+                           "camera %d: the balance has the gain %g and the offset %g, expected "
+                           "1e-6 to 1e6, and a finite number",
+                           i / colours, gain, offset);
         }
     }
     return TP_OK;
@@ -68,10 +78,9 @@ static tp_status upload_filters(tp_context *ctx, const tp_settings *settings, tp
 {
     tp_filters filters;
     tp_design_filters(ctx, settings, &filters);
-    void *buffer;
+    const void *buffer;
     ctx->pass.filters = NULL;
-    TP_TRY(tp_reserve(ctx, TP_SLOT_FILTERS, sizeof filters, &buffer, error));
-    TP_TRY(tp_copy(ctx, buffer, &filters, sizeof filters, error));
+    TP_TRY(tp_upload(ctx, TP_SLOT_FILTERS, &filters, sizeof filters, &buffer, error));
     ctx->pass.filters = buffer;
     return TP_OK;
 }
@@ -104,7 +113,7 @@ tp_status tp_apply_settings(tp_context *ctx, const tp_settings *settings, const 
         settings = &measured;
     }
     tp_pass *pass = &ctx->pass;
-    TP_TRY(check_settings(settings, pass->colours, error));
+    TP_TRY(check_settings(settings, pass->cameras, pass->colours, error));
     if (!pass->filters || !same_filters(settings, &ctx->settings)) {
         TP_TRY(upload_filters(ctx, settings, error));
     }

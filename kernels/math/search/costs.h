@@ -72,8 +72,13 @@ typedef struct tp_description {
     int32_t census, gradients;
 } tp_description;
 
+/* Sums over the cameras that have the point in their frame. */
+typedef struct tp_tally {
+    tp_vf cost, seen;
+} tp_tally;
+
 /* Against a camera's description at (x, y), to the nearest half pixel. */
-TP_INLINE tp_vf tp_mismatch(const tp_search *s, tp_description own, int camera, tp_vf x, tp_vf y)
+TP_INLINE tp_tally tp_mismatch(const tp_search *s, tp_description own, int camera, tp_vf x, tp_vf y)
 {
     const tp_level_size size = s->size;
     const tp_vi half_x = tp_to_int(2.0f * tp_clamp(x, 0.0f, (float)(size.width - 1)) + 0.5f);
@@ -87,15 +92,15 @@ TP_INLINE tp_vf tp_mismatch(const tp_search *s, tp_description own, int camera, 
     const tp_vf bits = tp_to_float(tp_count_bits(census ^ own.census));
     const tp_vf gradient = tp_to_float(tp_byte_distance(gradients, own.gradients));
     const tp_vf shading = tp_to_float(tp_byte_distance(gradients >> 16, own.gradients >> 16));
-    return tp_min(bits * TP_BIT_COST, tp_splat(TP_CENSUS_CAP)) +
-           tp_min(gradient * (TP_GRADIENT_COST / TP_GRADIENT_STEPS), tp_splat(TP_GRADIENT_CAP)) +
-           tp_min(shading * TP_SHADING_COST, tp_splat(TP_SHADING_CAP));
+    const tp_vf cost =
+        tp_min(bits * TP_BIT_COST, tp_splat(TP_CENSUS_CAP)) +
+        tp_min(gradient * (TP_GRADIENT_COST / TP_GRADIENT_STEPS), tp_splat(TP_GRADIENT_CAP)) +
+        tp_min(shading * TP_SHADING_COST, tp_splat(TP_SHADING_CAP));
+    const tp_vf seen =
+        tp_or_zero((census | own.census) < (int)TP_UNSEEN_BIT, tp_inside(size, x, y));
+    const tp_tally tally = {seen * cost, seen};
+    return tally;
 }
-
-/* Sums over the cameras that have the point in their frame. */
-typedef struct tp_tally {
-    tp_vf cost, seen;
-} tp_tally;
 
 /* Negative if there are none. */
 TP_INLINE tp_vf tp_mean_cost(tp_tally tally)
@@ -117,17 +122,19 @@ TP_INLINE tp_vf tp_label_cost(const tp_search *s, tp_cell cell, tp_description o
         if (du == 0.0f && dv == 0.0f) {
             continue;
         }
-        const tp_vf x = (float)cell.x - du * shift, y = (float)cell.y - dv * shift;
-        const tp_vf seen = tp_inside(s->size, x, y);
-        const tp_vf cost = seen * tp_mismatch(s, own, camera, x, y);
-        all.cost += cost;
-        all.seen += seen;
+        const tp_vf x = tp_splat((float)cell.x), y = tp_splat((float)cell.y);
+        tp_vf baseline[2];
+        tp_find_baseline(s, s->anchor, camera, x, y, baseline);
+        const tp_tally one =
+            tp_mismatch(s, own, camera, x - baseline[0] * shift, y - baseline[1] * shift);
+        all.cost += one.cost;
+        all.seen += one.seen;
         const bool is_on[4] = {du <= 0.0f, du >= 0.0f, dv <= 0.0f, dv >= 0.0f};
         TP_UNROLL
         for (int side = 0; side < 4; side++) {
             if (s->cameras > 2 && is_on[side]) {
-                sides[side].cost += cost;
-                sides[side].seen += seen;
+                sides[side].cost += one.cost;
+                sides[side].seen += one.seen;
             }
         }
     }

@@ -3,27 +3,15 @@
 #ifndef TP_SEARCH_FEATURES_H
 #define TP_SEARCH_FEATURES_H
 
+#include "kernels/math/levels.h"
 #include "kernels/math/placement.h"
 #include "kernels/math/search/planes.h"
+
+enum { TP_UNSEEN_BIT = 1 << 30 }; /* of a census */
 
 #define TP_CENSUS_MARGIN 0.4f   /* times the noise, which would order equal pixels at random */
 #define TP_SHADING_LIMIT 0.08f  /* in typical steps between pixels */
 #define TP_GRADIENT_STEPS 32.0f /* of a packed gradient, in a typical step between pixels */
-
-/* For images that need no correcting. Taking out the first pixel, which is exact, makes the search
- * blind to their level. The grid is the frame; layers: cameras. */
-TP_INLINE void tp_import(const tp_search *s, tp_cell cell)
-{
-    const tp_search_camera *camera = &s->camera[cell.z];
-    const int first = cell.y * camera->stride + cell.x * s->colours,
-              count = s->frame_width - cell.x;
-    for (int k = 0; k < s->colours; k++) {
-        const tp_vf samples =
-            tp_read_samples(camera->pixels, s->sample, first + k, s->colours, count);
-        tp_write_some(tp_frame(s, cell.z, k) + (size_t)cell.y * s->frame_width + cell.x,
-                      samples - tp_read_sample(camera->pixels, s->sample, k), count);
-    }
-}
 
 /* Layers: cameras. */
 TP_INLINE void tp_reduce(const tp_search *s, tp_cell cell)
@@ -63,7 +51,44 @@ TP_INLINE tp_vf tp_cubic(const tp_vf v[4], tp_vf t)
     return v[1] + 0.5f * t * (c - a + t * (2.0f * a + 4.0f * c - d + t * (d - a - 3.0f * c)));
 }
 
-/* Resamples the luma at one phase, with the misalignment removed. Layers: camera and phase. */
+/* Among a plane's pixels, along x and y. */
+typedef struct tp_position {
+    tp_vf whole[2], fraction[2];
+} tp_position;
+
+TP_INLINE tp_vf tp_read_near(const float *plane, tp_level_size size, tp_position at, int dx, int dy)
+{
+    return tp_gather(plane, tp_nearest(size, at.whole[0] + (float)dx, at.whole[1] + (float)dy));
+}
+
+TP_INLINE tp_vf tp_read_linear(const float *plane, tp_level_size size, tp_position at)
+{
+    tp_vf rows[2];
+    TP_UNROLL
+    for (int j = 0; j < 2; j++) {
+        rows[j] = tp_mix(tp_read_near(plane, size, at, 0, j), tp_read_near(plane, size, at, 1, j),
+                         at.fraction[0]);
+    }
+    return tp_mix(rows[0], rows[1], at.fraction[1]);
+}
+
+TP_INLINE tp_vf tp_read_cubic(const float *plane, tp_level_size size, tp_position at)
+{
+    tp_vf rows[4];
+    TP_UNROLL
+    for (int j = 0; j < 4; j++) {
+        tp_vf row[4];
+        TP_UNROLL
+        for (int i = 0; i < 4; i++) {
+            row[i] = tp_read_near(plane, size, at, i - 1, j - 1);
+        }
+        rows[j] = tp_cubic(row, at.fraction[0]);
+    }
+    return tp_cubic(rows, at.fraction[1]);
+}
+
+/* Resamples the luma at one phase, and removes the misalignment unless rectifying has. Layers:
+ * camera and phase. */
 TP_INLINE void tp_shift(const tp_search *s, tp_cell cell)
 {
     if (!tp_uses_phase(s, cell.z)) {
@@ -72,31 +97,20 @@ TP_INLINE void tp_shift(const tp_search *s, tp_cell cell)
     const tp_search_camera *camera = &s->camera[cell.z / TP_PHASES];
     const float scale = (float)s->size.scale;
     const tp_vf grid[2] = {tp_columns(cell), tp_splat((float)cell.y)};
-    tp_vf whole[2], fraction[2];
+    tp_position at;
     TP_UNROLL
     for (int axis = 0; axis < 2; axis++) {
         const tp_vf off_px =
             tp_misalignment(camera->alignment[axis], (grid[0] + 0.5f) * scale,
                             (grid[1] + 0.5f) * scale, s->frame_width, s->frame_height);
-        const tp_vf move = off_px * (1.0f / scale) + 0.5f * (float)(cell.z >> axis & 1);
+        const tp_vf move =
+            off_px * (s->is_warped ? 0.0f : 1.0f / scale) + 0.5f * (float)(cell.z >> axis & 1);
         const tp_vf whole_move = tp_round(move - 0.5f);
-        whole[axis] = grid[axis] + whole_move;
-        fraction[axis] = move - whole_move;
+        at.whole[axis] = grid[axis] + whole_move;
+        at.fraction[axis] = move - whole_move;
     }
-
-    const float *luma = tp_reduced(s, cell.z / TP_PHASES);
-    tp_vf rows[4];
-    TP_UNROLL
-    for (int j = 0; j < 4; j++) {
-        tp_vf row[4];
-        TP_UNROLL
-        for (int i = 0; i < 4; i++) {
-            row[i] = tp_gather(
-                luma, tp_nearest(s->size, whole[0] + (float)(i - 1), whole[1] + (float)(j - 1)));
-        }
-        rows[j] = tp_cubic(row, fraction[0]);
-    }
-    tp_write(s->shifted + tp_at(s, cell, cell.z), tp_cubic(rows, fraction[1]));
+    tp_write(s->shifted + tp_at(s, cell, cell.z),
+             tp_read_cubic(tp_reduced(s, cell.z / TP_PHASES), s->size, at));
 }
 
 /* `difference` in typical steps, times `per_step`, as a number from 0 to 2 `limit`. */
@@ -133,7 +147,9 @@ TP_INLINE void tp_describe(const tp_search *s, tp_cell cell)
     const float *luma = s->shifted + cell.z * tp_plane_floats(s);
     const tp_vf threshold =
         tp_neighbours(s, luma, cell, 0, 0) + TP_CENSUS_MARGIN * s->noise / (float)s->size.scale;
-    tp_vi census = tp_bits(tp_splat(0.0f));
+    /* The shifts move this bit up to TP_UNSEEN_BIT. */
+    tp_vi census =
+        (tp_is_seen(s, cell.z / TP_PHASES, tp_columns(cell), tp_splat((float)cell.y)) == 0) & 1;
     TP_UNROLL
     for (int dy = -2; dy <= 2; dy++) {
         const int reach = dy == 2 || dy == -2 ? 2 : 3;

@@ -24,10 +24,11 @@ TP_INLINE tp_sighting tp_look_across(const tp_search *s, tp_cell cell)
 {
     const tp_vf disparity_px = tp_neighbours(s, s->from.disparity_px, cell, 0, 0);
     const tp_vf shift = disparity_px * (1.0f / (float)s->size.scale);
-    const tp_search_camera *own = &s->camera[s->anchor], *other = &s->camera[s->other];
-    const tp_vf x = tp_columns(cell) - (other->u - own->u) * shift;
-    const tp_vf y = (float)cell.y - (other->v - own->v) * shift;
-    const tp_vi at = tp_nearest(s->size, x, y), is_inside = tp_inside(s->size, x, y) > 0.0f;
+    tp_vf baseline[2];
+    tp_find_baseline(s, s->anchor, s->other, tp_columns(cell), tp_splat((float)cell.y), baseline);
+    const tp_vf x = tp_columns(cell) - baseline[0] * shift, y = (float)cell.y - baseline[1] * shift;
+    const tp_vi at = tp_nearest(s->size, x, y);
+    const tp_vi is_inside = (tp_inside(s->size, x, y) > 0.0f) & tp_is_seen(s, s->other, x, y);
     const tp_vf nearer_px = tp_gather(s->second.disparity_px, at) - disparity_px;
     const tp_sighting sighting = {
         disparity_px, tp_neighbours(s, s->from.confidence, cell, 0, 0),
@@ -59,13 +60,22 @@ TP_INLINE void tp_drop_hidden(const tp_search *s, tp_cell cell)
     tp_write_map(s, cell, seen.disparity_px, tp_select(is_hidden, tp_splat(0.0f), seen.confidence));
 }
 
+/* Paths and votes spread surfaces into what the anchor does not see. */
+TP_INLINE void tp_drop_unseen(const tp_search *s, tp_cell cell)
+{
+    const tp_vi is_seen = tp_is_seen(s, s->anchor, tp_columns(cell), tp_splat((float)cell.y));
+    tp_write_map(s, cell, tp_read(s->from.disparity_px + tp_at(s, cell, 0)),
+                 tp_or_zero(is_seen, tp_read(s->from.confidence + tp_at(s, cell, 0))));
+}
+
 /* What one camera's map has on a ray of the reference view, if it lies at about `tried_px`. */
 TP_INLINE void tp_look_along(const tp_search *s, tp_cell cell, int camera, tp_map map,
                              float tried_px, tp_vf *moment, tp_vf *weight, tp_vf *confidence)
 {
     const float shift = tried_px / (float)s->size.scale;
-    const tp_vf x = tp_columns(cell) - s->camera[camera].u * shift;
-    const tp_vf y = tp_splat((float)cell.y - s->camera[camera].v * shift);
+    tp_vf baseline[2];
+    tp_find_baseline(s, -1, camera, tp_columns(cell), tp_splat((float)cell.y), baseline);
+    const tp_vf x = tp_columns(cell) - baseline[0] * shift, y = (float)cell.y - baseline[1] * shift;
     const tp_vi at = tp_nearest(s->size, x, y);
     const tp_vf found_px = tp_gather(map.disparity_px, at);
     const tp_vf near = tp_inside(s->size, x, y) *

@@ -5,33 +5,12 @@
 #ifndef TP_SEARCH_PLANES_H
 #define TP_SEARCH_PLANES_H
 
+#include "kernels/math/warp.h"
 #include "kernels/search.h"
-
-#ifdef __CUDACC__
-#include "kernels/cuda/vectors.cuh"
-#else
-#include "kernels/cpu/vectors.h"
-#endif
-
-/* A call's place in a step's grid, and room for its own use that all its lanes share. */
-typedef struct tp_cell {
-    int x, y, z;
-    float *scratch;
-} tp_cell;
 
 enum { TP_SCRATCH_FLOATS = 2 * TP_LABEL_LIMIT + 3 * TP_ROW_MULTIPLE };
 
 #define TP_HUGE 1e9f
-
-TP_INLINE int tp_clamp_index(int index, int count)
-{
-    return index < 0 ? 0 : index >= count ? count - 1 : index;
-}
-
-TP_INLINE tp_vf tp_clamp(tp_vf x, float least, float most)
-{
-    return tp_min(tp_max(x, tp_splat(least)), tp_splat(most));
-}
 
 TP_INLINE tp_vf tp_inverse(tp_vf x)
 {
@@ -44,16 +23,6 @@ TP_INLINE tp_vf tp_decay(tp_vf x)
     const tp_vf root = tp_max(1.0f - x * (0.693f / 16.0f), tp_splat(0.0f));
     const tp_vf square = root * root, fourth = square * square, eighth = fourth * fourth;
     return tp_select(eighth > 1e-6f, eighth * eighth, tp_splat(0.0f));
-}
-
-TP_INLINE tp_vf tp_or_zero(tp_vi condition, tp_vf x)
-{
-    return tp_select(condition, x, tp_splat(0.0f));
-}
-
-TP_INLINE tp_vf tp_columns(tp_cell cell)
-{
-    return tp_lane_numbers() + (float)cell.x;
 }
 
 TP_INLINE size_t tp_plane_floats(const tp_search *s)
@@ -98,6 +67,36 @@ TP_INLINE tp_level_size tp_frame_size(const tp_search *s)
 TP_INLINE float *tp_frame(const tp_search *s, int camera, int colour)
 {
     return s->images + (size_t)(camera * s->colours + colour) * s->frame_width * s->frame_height;
+}
+
+TP_INLINE float *tp_corrected(const tp_search *s, int camera, int colour)
+{
+    return s->corrected + (size_t)(camera * s->colours + colour) * s->view_width * s->view_height;
+}
+
+/* Whether a camera sees the scene at a pixel of its reduced image, or is masked or has ended. */
+TP_INLINE tp_vi tp_is_seen(const tp_search *s, int camera, tp_vf x, tp_vf y)
+{
+    const float scale = (float)s->size.scale;
+    return (s->is_warped ? tp_read_node(&s->camera[camera].warp, TP_WARP_EXTRA, (x + 0.5f) * scale,
+                                        (y + 0.5f) * scale)
+                         : tp_splat(1.0f)) > 0.0f;
+}
+
+/* A camera's (u, v) from the anchor, or from the reference view for a negative `from`. One that
+ * is out of the rig's plane sees points move along the rays from the principal point too. */
+TP_INLINE void tp_find_baseline(const tp_search *s, int from, int to, tp_vf x, tp_vf y,
+                                tp_vf baseline[2])
+{
+    const tp_search_camera *camera = &s->camera[to];
+    baseline[0] = tp_splat(camera->u - (from < 0 ? 0.0f : s->camera[from].u));
+    baseline[1] = tp_splat(camera->v - (from < 0 ? 0.0f : s->camera[from].v));
+    if (s->is_off_plane) {
+        const float ahead = camera->ahead_per_px - (from < 0 ? 0.0f : s->camera[from].ahead_per_px);
+        const float scale = (float)s->size.scale;
+        baseline[0] -= ahead * ((x + 0.5f) * scale - s->principal_px[0]);
+        baseline[1] -= ahead * ((y + 0.5f) * scale - s->principal_px[1]);
+    }
 }
 
 TP_HOST_INLINE int tp_reduced_planes(int colours)

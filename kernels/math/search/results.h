@@ -1,4 +1,4 @@
-/* From the reduced map in the reference view to tiles, and to the frame's pixels. */
+/* From the reduced map to the reference view's tiles and pixels. */
 #ifndef TP_SEARCH_RESULTS_H
 #define TP_SEARCH_RESULTS_H
 
@@ -29,6 +29,33 @@ TP_INLINE void tp_write_tiles(const tp_search *s, float *tiles, tp_cell cell, tp
     tp_write_some(tiles + (size_t)cell.y * s->tiles_x + cell.x, x, s->tiles_x - cell.x);
 }
 
+/* A point of the reference view, in the view that is searched. */
+typedef struct tp_spot {
+    tp_vf x_px, y_px, gain;
+} tp_spot;
+
+TP_INLINE tp_spot tp_find_spot(const tp_search *s, tp_vf x_px, tp_vf y_px)
+{
+    tp_spot spot = {x_px, y_px, tp_splat(1.0f)};
+    if (s->is_warped) {
+        const tp_warp_cell at = tp_find_warp_cell(&s->from_view, x_px, y_px);
+        spot.x_px = tp_read_warp(&s->from_view, TP_WARP_X, at);
+        spot.y_px = tp_read_warp(&s->from_view, TP_WARP_Y, at);
+        spot.gain = tp_read_warp(&s->from_view, TP_WARP_EXTRA, at);
+    }
+    return spot;
+}
+
+TP_INLINE tp_vf tp_view_disparity(const tp_search *s, tp_spot spot, tp_vf searched_px)
+{
+    return spot.gain * (searched_px + s->offset_px) - s->view_offset_px;
+}
+
+TP_HOST_INLINE float tp_view_unit_px(const tp_search *s)
+{
+    return s->typical_gain * s->unit_px;
+}
+
 /* A triangle, about as wide as the tile's window. */
 TP_INLINE float tp_probe_weight(int pixel)
 {
@@ -42,13 +69,19 @@ TP_INLINE void tp_find_layers(const tp_search *s, tp_cell cell)
     const float per_px = 1.0f / (float)s->size.scale;
     tp_vf values[TP_TILE_PROBES], weights[TP_TILE_PROBES], known = tp_splat(0.0f);
     tp_vf possible = tp_splat(0.0f);
+    const tp_vf centre_x = 8.0f * tp_columns(cell) + 4.0f;
+    const tp_vf centre_y = tp_splat((float)(8 * cell.y + 4));
+    const tp_spot spot = tp_find_spot(s, centre_x, centre_y);
+    const tp_spot left = tp_find_spot(s, centre_x - 1.0f, centre_y);
+    const tp_spot above = tp_find_spot(s, centre_x, centre_y - 1.0f);
     TP_UNROLL_LONG
     for (int i = 0; i < TP_TILE_PROBES; i++) {
         const int column = 2 * (i % TP_TILE_PROBES_ALONG) + 2 + i % TP_TILE_PROBES_ALONG / 3;
         const int row = 2 * (i / TP_TILE_PROBES_ALONG) + 2 + i / TP_TILE_PROBES_ALONG / 3;
-        const tp_vf x = (8.0f * tp_columns(cell) + ((float)column - 3.5f)) * per_px - 0.5f;
-        const tp_vf y = tp_splat(((float)(8 * cell.y + row) - 3.5f) * per_px - 0.5f);
-        const tp_vi at = tp_nearest(s->size, x, y);
+        const float dx = (float)column - 7.5f, dy = (float)row - 7.5f;
+        const tp_vf x_px = spot.x_px + dx * (spot.x_px - left.x_px) + dy * (spot.x_px - above.x_px);
+        const tp_vf y_px = spot.y_px + dx * (spot.y_px - left.y_px) + dy * (spot.y_px - above.y_px);
+        const tp_vi at = tp_nearest(s->size, x_px * per_px - 0.5f, y_px * per_px - 0.5f);
         const tp_vf window = tp_splat(tp_probe_weight(column) * tp_probe_weight(row));
         values[i] = tp_gather(s->from.disparity_px, at);
         weights[i] = tp_or_zero(tp_gather(s->from.confidence, at) > 0.0f, window);
@@ -61,15 +94,16 @@ TP_INLINE void tp_find_layers(const tp_search *s, tp_cell cell)
     const tp_vf apart = tp_max(near - far, tp_splat(s->unit_px));
     const tp_vf between =
         tp_find_cluster(values, weights, TP_TILE_PROBES, 0.5f * (near + far), 0.3f * apart).weight;
-    const tp_vi is_known = known > 0.25f * possible;
+    const tp_vi is_known =
+        (known > 0.25f * possible) & (tp_min(spot.gain, tp_min(left.gain, above.gain)) > 0.0f);
     const tp_vi has_two = is_known & (apart > 2.0f * s->unit_px) & (between < 0.08f * known);
 
     const tp_vf reach = tp_select(has_two, 0.5f * apart, 2.0f * apart);
     const tp_vf opposite = tp_select(near - median < median - far, far, near);
-    const tp_vf main_px =
-        tp_or_nan(is_known, tp_find_cluster(values, weights, TP_TILE_PROBES, median, reach).mean);
-    const tp_vf minor_px =
-        tp_or_nan(has_two, tp_find_cluster(values, weights, TP_TILE_PROBES, opposite, reach).mean);
+    const tp_vf most = tp_find_cluster(values, weights, TP_TILE_PROBES, median, reach).mean;
+    const tp_vf rest = tp_find_cluster(values, weights, TP_TILE_PROBES, opposite, reach).mean;
+    const tp_vf main_px = tp_or_nan(is_known, tp_view_disparity(s, spot, most));
+    const tp_vf minor_px = tp_or_nan(has_two, tp_view_disparity(s, spot, rest));
     tp_write_tiles(s, s->main.rough_px, cell, main_px);
     tp_write_tiles(s, s->main.disparity_px, cell, main_px);
     tp_write_tiles(s, s->minor.rough_px, cell, minor_px);
@@ -85,11 +119,11 @@ TP_INLINE tp_layer tp_read_layer(const tp_search *s, const tp_tile_layer *tiles,
 {
     const tp_vf rough_px = tp_read_tiles(s, tiles->rough_px, cell);
     const tp_vf refined_px = tp_read_tiles(s, tiles->disparity_px, cell);
-    const tp_layer layer = {rough_px, tp_select(tp_is_known(refined_px), refined_px, rough_px),
-                            tp_select(tp_is_known(refined_px),
-                                      tp_read_tiles(s, tiles->sigma_px, cell),
-                                      tp_or_nan(tp_is_known(rough_px), tp_splat(s->unit_px))),
-                            tp_read_tiles(s, tiles->strength, cell)};
+    const tp_layer layer = {
+        rough_px, tp_select(tp_is_known(refined_px), refined_px, rough_px),
+        tp_select(tp_is_known(refined_px), tp_read_tiles(s, tiles->sigma_px, cell),
+                  tp_or_nan(tp_is_known(rough_px), tp_splat(tp_view_unit_px(s)))),
+        tp_read_tiles(s, tiles->strength, cell)};
     return layer;
 }
 
@@ -115,12 +149,11 @@ typedef struct tp_corners {
     tp_vf x[4], y[4], weight[4];
 } tp_corners;
 
-/* Of a cell of the frame, in a coarser grid. */
-TP_INLINE tp_corners tp_find_corners(tp_level_size size, tp_cell cell)
+/* Of a point of a frame, in a coarser grid. */
+TP_INLINE tp_corners tp_find_corners(tp_level_size size, tp_vf x_px, tp_vf y_px)
 {
     const float per_px = 1.0f / (float)size.scale;
-    const tp_vf x = (tp_columns(cell) + 0.5f) * per_px - 0.5f;
-    const tp_vf y = tp_splat(((float)cell.y + 0.5f) * per_px - 0.5f);
+    const tp_vf x = x_px * per_px - 0.5f, y = y_px * per_px - 0.5f;
     const tp_vf left = tp_round(x - 0.499f), top = tp_round(y - 0.499f);
     tp_corners corners;
     TP_UNROLL
@@ -134,13 +167,13 @@ TP_INLINE tp_corners tp_find_corners(tp_level_size size, tp_cell cell)
 }
 
 /* How much a pixel looks like a reduced one, in the anchor, if it lay on that one's surface. */
-TP_INLINE tp_vf tp_likeness(const tp_search *s, tp_cell cell, tp_vf reduced_x, tp_vf reduced_y,
+TP_INLINE tp_vf tp_likeness(const tp_search *s, tp_spot spot, tp_vf reduced_x, tp_vf reduced_y,
                             tp_vf disparity_px)
 {
     const tp_vf dx = s->camera[s->anchor].u * disparity_px;
     const tp_vf dy = s->camera[s->anchor].v * disparity_px;
     const float per_px = 1.0f / (float)s->size.scale;
-    const tp_vi own = tp_nearest(tp_frame_size(s), tp_columns(cell) - dx, (float)cell.y - dy);
+    const tp_vi own = tp_nearest(tp_frame_size(s), spot.x_px - 0.5f - dx, spot.y_px - 0.5f - dy);
     const tp_vi theirs = tp_nearest(s->size, reduced_x - dx * per_px, reduced_y - dy * per_px);
     tp_vf distance = tp_splat(0.0f);
     for (int k = 0; k < s->colours; k++) {
@@ -151,10 +184,11 @@ TP_INLINE tp_vf tp_likeness(const tp_search *s, tp_cell cell, tp_vf reduced_x, t
 }
 
 /* What refinement added to the tiles around a pixel, where they lie on its surface. */
-TP_INLINE tp_vf tp_tile_correction(const tp_search *s, tp_cell cell, tp_vf disparity_px)
+TP_INLINE tp_vf tp_tile_correction(const tp_search *s, tp_vf x_px, tp_vf y_px, tp_vf disparity_px)
 {
     const tp_level_size tiles = {8, s->tiles_x, s->tiles_y, s->tiles_x};
-    const tp_corners corners = tp_find_corners(tiles, cell);
+    const tp_corners corners = tp_find_corners(tiles, x_px, y_px);
+    const float unit_px = tp_view_unit_px(s);
     /* The less the search was reduced, the more its own result weighs. */
     tp_vf moment = tp_splat(0.0f), total = tp_splat(1.0f / (float)(s->size.scale * s->size.scale));
     TP_UNROLL
@@ -162,9 +196,9 @@ TP_INLINE tp_vf tp_tile_correction(const tp_search *s, tp_cell cell, tp_vf dispa
         const tp_vf rough_px = tp_gather(s->main.rough_px, corners.at[i]);
         const tp_vf added_px = tp_gather(s->main.disparity_px, corners.at[i]) - rough_px;
         const tp_vf doubt =
-            tp_gather(s->main.sigma_px, corners.at[i]) * (1.0f / (TP_ROUGH_SIGMA * s->unit_px));
+            tp_gather(s->main.sigma_px, corners.at[i]) * (1.0f / (TP_ROUGH_SIGMA * unit_px));
         const tp_vf weight = corners.weight[i] * tp_inverse(1.0f + doubt * doubt) *
-                             tp_closeness(rough_px, disparity_px, tp_splat(0.5f / s->unit_px));
+                             tp_closeness(rough_px, disparity_px, tp_splat(0.5f / unit_px));
         moment += tp_or_zero(tp_is_known(added_px), weight * added_px);
         total += tp_or_zero(tp_is_known(added_px), weight);
     }
@@ -172,10 +206,12 @@ TP_INLINE tp_vf tp_tile_correction(const tp_search *s, tp_cell cell, tp_vf dispa
 }
 
 /* Interpolates within a surface, and at an edge takes the side that the pixel looks like. The grid
- * is the frame; either of `to` may be NULL. */
+ * is the reference view; either of `to` may be NULL. */
 TP_INLINE void tp_enlarge(const tp_search *s, tp_cell cell)
 {
-    const tp_corners corners = tp_find_corners(s->size, cell);
+    const tp_vf x_px = tp_columns(cell) + 0.5f, y_px = tp_splat((float)cell.y + 0.5f);
+    const tp_spot spot = tp_find_spot(s, x_px, y_px);
+    const tp_corners corners = tp_find_corners(s->size, spot.x_px, spot.y_px);
     tp_vf values[4], weights[4], confidence = tp_splat(0.0f), known = tp_splat(0.0f);
     tp_vf low = tp_splat(TP_HUGE), high = tp_splat(-TP_HUGE);
     TP_UNROLL
@@ -195,23 +231,25 @@ TP_INLINE void tp_enlarge(const tp_search *s, tp_cell cell)
         tp_vf best = tp_splat(0.0f);
         TP_UNROLL
         for (int i = 0; i < 4; i++) {
-            const tp_vf likeness = tp_likeness(s, cell, corners.x[i], corners.y[i], values[i]);
+            const tp_vf likeness = tp_likeness(s, spot, corners.x[i], corners.y[i], values[i]);
             const tp_vf score = tp_or_zero(is_edge, weights[i] * likeness * likeness);
             centre = tp_select(score > best, values[i], centre);
             best = tp_max(best, score);
         }
     }
-    const tp_vf rough_px = tp_find_cluster(values, weights, 4, centre, reach).mean;
-    const tp_vf disparity_px = rough_px + tp_tile_correction(s, cell, rough_px);
+    const tp_vf rough_px =
+        tp_view_disparity(s, spot, tp_find_cluster(values, weights, 4, centre, reach).mean);
+    const tp_vf disparity_px = rough_px + tp_tile_correction(s, x_px, y_px, rough_px);
+    const tp_vi is_known = (known > 0.4f) & (spot.gain > 0.0f);
 
-    const size_t at = (size_t)cell.y * s->frame_width + cell.x;
-    const int count = s->frame_width - cell.x;
+    const size_t at = (size_t)cell.y * s->view_width + cell.x;
+    const int count = s->view_width - cell.x;
     if (s->to.disparity_px) {
-        tp_write_some(s->to.disparity_px + at, tp_or_nan(known > 0.4f, disparity_px), count);
+        tp_write_some(s->to.disparity_px + at, tp_or_nan(is_known, disparity_px), count);
     }
     if (s->to.confidence) {
         tp_write_some(s->to.confidence + at,
-                      tp_or_zero(known > 0.4f, tp_min(confidence, tp_splat(1.0f))), count);
+                      tp_or_zero(is_known, tp_min(confidence, tp_splat(1.0f))), count);
     }
 }
 

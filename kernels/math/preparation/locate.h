@@ -1,0 +1,99 @@
+/* Where a camera with a lens and a pose sees a tile. */
+#ifndef TP_PREPARATION_LOCATE_H
+#define TP_PREPARATION_LOCATE_H
+
+#include "kernels/math/lens.h"
+#include "kernels/math/vectors.h"
+#include "kernels/preparation.h"
+
+/* Each round leaves a share of the error that is the image's speed in rows for each line time. */
+enum { TP_SHUTTER_ROUNDS = 3 };
+
+/* The point `ray` / `nearness` after the rig has moved for a short time. */
+TP_INLINE tp_xyz tp_point_later(const tp_movement *movement, tp_xyz ray, double nearness,
+                                double time_s)
+{
+    const double *w = movement->turn_rad_s, *v = movement->baselines_per_s;
+    const tp_xyz later = {ray.x - time_s * (w[1] * ray.z - w[2] * ray.y + nearness * v[0]),
+                          ray.y - time_s * (w[2] * ray.x - w[0] * ray.z + nearness * v[1]),
+                          ray.z - time_s * (w[0] * ray.y - w[1] * ray.x + nearness * v[2])};
+    return later;
+}
+
+TP_INLINE double tp_exposure_time(tp_shutter shutter, double y_px)
+{
+    return shutter.delay_s + shutter.line_time_s * y_px;
+}
+
+/* In the camera's working frame, or NaN. A ray that points backwards has no depth along the axis,
+ * and is taken to infinity. */
+TP_INLINE tp_xy tp_find_centre(const tp_geometry *geometry, const tp_movement *movement, int camera,
+                               int tile_x, int tile_y, double disparity_px)
+{
+    const tp_geometry_camera *own = &geometry->cameras[camera];
+    const float *stored = geometry->rays + 3 * ((size_t)tile_y * geometry->tiles_x + tile_x);
+    const tp_xyz ray = {stored[0], stored[1], stored[2]};
+    const double nearness = (disparity_px + geometry->disparity_offset_px) *
+                            (ray.z > 0 ? ray.z : 0) / geometry->focal_px;
+    tp_xyz point = ray;
+    for (int round = 0; movement->is_moving && round < TP_SHUTTER_ROUNDS; round++) {
+        const double later_s =
+            tp_exposure_time(own->shutter, tp_look(&own->real, point, nearness).y) -
+            tp_exposure_time(geometry->shutter, 8 * tile_y + 4);
+        point = tp_point_later(movement, ray, nearness, later_s);
+    }
+    return tp_look(&own->working, point, nearness);
+}
+
+TP_INLINE int tp_blind_cell(double position_px, int cells)
+{
+    const double cell = position_px * (1.0 / TP_BLIND_CELL);
+    return cell >= cells ? cells - 1 : cell > 0 ? (int)cell : 0;
+}
+
+TP_INLINE bool tp_is_blind(const tp_geometry *geometry, int camera, tp_xy at)
+{
+    const uint8_t *blind = geometry->cameras[camera].blind;
+    return blind && blind[tp_blind_cell(at.y, geometry->blind_rows) * geometry->blind_columns +
+                          tp_blind_cell(at.x, geometry->blind_columns)];
+}
+
+TP_INLINE tp_sight tp_find_sight(const tp_geometry *geometry, const tp_movement *movement,
+                                 int camera, int tile_x, int tile_y, double disparity_px,
+                                 bool wants_parallax)
+{
+    const tp_xy centre = tp_find_centre(geometry, movement, camera, tile_x, tile_y, disparity_px);
+    tp_xy parallax = {0, 0};
+    if (wants_parallax) {
+        const double step_px = 1.0 / 64;
+        const tp_xy nearer =
+            tp_find_centre(geometry, movement, camera, tile_x, tile_y, disparity_px + step_px);
+        parallax.x = (centre.x - nearer.x) / step_px;
+        parallax.y = (centre.y - nearer.y) / step_px;
+    }
+    const double unless_blind = tp_is_blind(geometry, camera, centre) ? (double)NAN : 0;
+    const tp_sight sight = {
+        (float)(centre.x - (8 * tile_x + 4) + parallax.x * disparity_px + unless_blind),
+        (float)(centre.y - (8 * tile_y + 4) + parallax.y * disparity_px), (float)parallax.x,
+        (float)parallax.y};
+    return sight;
+}
+
+/* Columns are tiles. */
+TP_INLINE void tp_locate(const tp_preparation *p, tp_cell cell)
+{
+    const tp_tile_work *work = &p->tiles;
+    const int tile = cell.x, tiles_x = work->geometry->tiles_x;
+    const int tile_x = work->tiles ? work->tiles[2 * (size_t)tile] : tile % tiles_x;
+    const int tile_y = work->tiles ? work->tiles[2 * (size_t)tile + 1] : tile / tiles_x;
+    const float disparity_px =
+        work->disparity_px + (work->tile_disparity_px ? work->tile_disparity_px[tile] : 0.0f);
+    tp_sight sight = {NAN, NAN, NAN, NAN};
+    if (!isnan(disparity_px)) {
+        sight = tp_find_sight(work->geometry, &work->movement, cell.z, tile_x, tile_y, disparity_px,
+                              work->wants_parallax);
+    }
+    work->sights[(size_t)cell.z * work->count + tile] = sight;
+}
+
+#endif

@@ -1,0 +1,106 @@
+#include "tileproc/rig/blind.h"
+
+#include <stdlib.h>
+
+#include "tileproc/rig/geometry.h"
+
+enum {
+    MASK_MARGIN_PX = 8, /* a mask's edge stands still, and would pull any window that it is in */
+    EDGE_MARGIN_PX = 3, /* beyond a sensor the picture is mirrored, which a window's rim can bear */
+};
+
+typedef struct cells {
+    uint8_t *at;
+    int columns, rows;
+} cells;
+
+int tp_blind_cells_along(int side_px)
+{
+    return (side_px + TP_BLIND_CELL - 1) / TP_BLIND_CELL;
+}
+
+static cells create_cells(int width, int height)
+{
+    const int columns = tp_blind_cells_along(width), rows = tp_blind_cells_along(height);
+    return (cells){calloc((size_t)columns * rows, 1), columns, rows};
+}
+
+typedef struct span {
+    int first, end;
+} span;
+
+/* The cells near the pixels from `first` to before `end` of a mask that is stretched over a side.
+ */
+static span cells_near(int first, int end, int mask_px, int side_px)
+{
+    const int from_px = (int)((int64_t)first * side_px / mask_px) - MASK_MARGIN_PX;
+    const int to_px = (int)((int64_t)end * side_px / mask_px) + MASK_MARGIN_PX;
+    return (span){from_px > 0 ? from_px / TP_BLIND_CELL : 0,
+                  tp_blind_cells_along(to_px < side_px ? to_px : side_px)};
+}
+
+static void mark_mask(const tp_image *mask, const tp_frame_work *frame, cells sensor)
+{
+    float values[TP_MAX_SIDE];
+    for (int y = 0; y < mask->height; y++) {
+        tp_image_read_row(mask, y, values);
+        const span down = cells_near(y, y + 1, mask->height, frame->height);
+        for (int x = 0; x < mask->width; x++) {
+            const int first = x;
+            while (x < mask->width && !(values[x] > 0)) {
+                x++;
+            }
+            const span across = cells_near(first, x, mask->width, frame->width);
+            for (int row = down.first; x > first && row < down.end; row++) {
+                memset(sensor.at + (size_t)row * sensor.columns + across.first, 1,
+                       across.end - across.first);
+            }
+        }
+    }
+}
+
+static bool is_blind_at(const tp_frame_work *frame, cells sensor, tp_xy at)
+{
+    return !(at.x > EDGE_MARGIN_PX && at.x < frame->width - EDGE_MARGIN_PX &&
+             at.y > EDGE_MARGIN_PX && at.y < frame->height - EDGE_MARGIN_PX) ||
+           sensor.at[(int)at.y / TP_BLIND_CELL * sensor.columns + (int)at.x / TP_BLIND_CELL];
+}
+
+static void resample_cells(const tp_context *ctx, int camera, cells sensor, cells working)
+{
+    const tp_geometry_camera *own = &ctx->geometry->cameras[camera];
+#pragma omp parallel for num_threads(ctx->host_threads) schedule(dynamic, 8)
+    for (int row = 0; row < working.rows; row++) {
+        for (int column = 0; column < working.columns; column++) {
+            /* The outermost cells stand for the grid's own tiles, which must be seen. */
+            const tp_xy centre = {
+                fmin(fmax((column + 0.5) * TP_BLIND_CELL, 4), ctx->view.width - 4),
+                fmin(fmax((row + 0.5) * TP_BLIND_CELL, 4), ctx->view.height - 4)};
+            working.at[(size_t)row * working.columns + column] =
+                is_blind_at(&ctx->preparation.frames[camera], sensor, tp_sensor_pixel(own, centre));
+        }
+    }
+}
+
+tp_status tp_find_blind_cells(tp_context *ctx, int camera, const tp_image *mask, tp_error *error)
+{
+    const bool is_resampled = ctx->view.is_resampled[camera];
+    if (!mask->pixels && !is_resampled) {
+        return TP_OK;
+    }
+    const tp_frame_work *frame = &ctx->preparation.frames[camera];
+    const cells sensor = create_cells(frame->width, frame->height);
+    cells working = sensor;
+    if (sensor.at && mask->pixels) {
+        mark_mask(mask, frame, sensor);
+    }
+    if (sensor.at && is_resampled) {
+        working = create_cells(ctx->view.width, ctx->view.height);
+        if (working.at) {
+            resample_cells(ctx, camera, sensor, working);
+        }
+        free(sensor.at);
+    }
+    ctx->geometry->cameras[camera].blind = working.at;
+    return working.at ? TP_OK : tp_fail(error, TP_ERR_MEMORY, "out of memory for a mask");
+}

@@ -1,0 +1,103 @@
+#include "tileproc/stages/condition.h"
+
+#include <math.h>
+
+static const tp_levels unchanged = {{INFINITY, INFINITY, INFINITY}, {0, 0, 0}, {1, 1, 1}};
+
+/* All colours of all cameras saturate at one level, the lowest of them: a highlight is then white,
+ * and the same in every view. */
+void tp_find_levels(const tp_context *ctx, const tp_balance *balance, tp_levels *levels)
+{
+    const int colours = ctx->pass.colours;
+    const bool has_white_balance = colours == 3 && ctx->white_balance[0] > 0;
+    double ceiling = INFINITY;
+    for (int i = 0; i < ctx->pass.cameras; i++) {
+        const tp_conditioning *own = &ctx->conditioning[i];
+        levels[i] = unchanged;
+        for (int k = 0; k < colours; k++) {
+            const double scale = (has_white_balance ? ctx->white_balance[k] : 1) *
+                                 (balance ? balance[i].gain[k] : 1);
+            const double gain = scale * (own->gain > 0 ? own->gain : 1);
+            const double offset = scale * own->offset + (balance ? balance[i].offset[k] : 0);
+            const double full = (double)own->white - own->black[k];
+            levels[i].gain[k] = (float)gain;
+            levels[i].black[k] = (float)(own->black[k] - offset / gain);
+            if (own->white != 0) {
+                ceiling = fmin(ceiling, gain * full * (1 + own->curvature * full) + offset);
+            }
+        }
+    }
+    for (int i = 0; i < ctx->pass.cameras * colours; i++) {
+        tp_levels *own = &levels[i / colours];
+        own->white[i % colours] =
+            (float)(own->black[i % colours] + ceiling / own->gain[i % colours]);
+    }
+}
+
+static tp_status reserve_frame(tp_context *ctx, tp_slot slot, int width, int height, float **frame,
+                               tp_error *error)
+{
+    const size_t channels = ctx->pass.layout == TP_LAYOUT_RGB ? 3 : 1;
+    void *buffer;
+    TP_TRY(tp_reserve(ctx, slot, sizeof(float) * channels * width * height, &buffer, error));
+    *frame = buffer;
+    return TP_OK;
+}
+
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static tp_status run_steps(tp_context *ctx, tp_error *error)
+{
+    const tp_preparation *work = &ctx->preparation;
+    const int channels = work->layout == TP_LAYOUT_RGB ? 3 : 1, cameras = ctx->pass.cameras;
+    tp_grid grids[TP_PREPARATION_STEP_COUNT] = {0};
+    for (int i = 0; i < cameras; i++) {
+        const tp_frame_work *frame = &work->frames[i];
+        tp_grid *samples = &grids[TP_PREPARE_condition], *defects = &grids[TP_PREPARE_mend];
+        if (frame->conditioned) {
+            const int rows = (frame->height + TP_CONDITIONED_ROWS - 1) / TP_CONDITIONED_ROWS;
+            *samples = (tp_grid){larger(samples->columns, frame->width * channels),
+                                 larger(samples->rows, rows), cameras};
+        }
+        *defects = (tp_grid){larger(defects->columns, frame->defect_count), 1, cameras};
+        if (frame->resampled) {
+            grids[TP_PREPARE_resample] = (tp_grid){work->width * channels, work->height, cameras};
+        }
+    }
+    for (int step = 0; step < TP_PREPARATION_STEP_COUNT; step++) {
+        TP_TRY(tp_run_preparation(ctx, (tp_preparation_step)step, grids[step], error));
+    }
+    return TP_OK;
+}
+
+tp_status tp_condition_views(tp_context *ctx, tp_pass *pass, tp_error *error)
+{
+    tp_levels levels[TP_MAX_CAMERAS];
+    tp_find_levels(ctx, ctx->settings.is_balanced ? ctx->settings.balance : NULL, levels);
+    ctx->preparation.sample = pass->sources[0].sample;
+    for (int i = 0; i < pass->cameras; i++) {
+        tp_source *source = &pass->sources[i];
+        tp_frame_work *frame = &ctx->preparation.frames[i];
+        source->levels = levels[i];
+        if (!frame->gains && !frame->defect_count && frame->curvature == 0 && !frame->warp.nodes) {
+            continue;
+        }
+        frame->pixels = source->pixels;
+        frame->stride = source->stride;
+        frame->levels = levels[i];
+        TP_TRY(reserve_frame(ctx, TP_SLOT_CONDITIONED + i, frame->width, frame->height,
+                             &frame->conditioned, error));
+        if (frame->warp.nodes) {
+            TP_TRY(reserve_frame(ctx, TP_SLOT_RESAMPLED + i, pass->width, pass->height,
+                                 &frame->resampled, error));
+        }
+        source->pixels = frame->resampled ? frame->resampled : frame->conditioned;
+        source->stride = pass->width * (pass->layout == TP_LAYOUT_RGB ? 3 : 1);
+        source->sample = TP_SAMPLE_F32;
+        source->levels = unchanged;
+    }
+    return run_steps(ctx, error);
+}

@@ -1,0 +1,57 @@
+#include "tileproc/stages/locate.h"
+
+#include "kernels/math/preparation/locate.h"
+
+#define FASTEST 1e6
+
+tp_status tp_set_motion(tp_context *ctx, const tp_motion *motion, tp_error *error)
+{
+    tp_movement *movement = &ctx->preparation.tiles.movement;
+    *movement = (tp_movement){0};
+    for (int i = 0; motion && i < 3; i++) {
+        const double speed = motion->velocity_m_s[i], turn = motion->turn_rad_s[i];
+        if (!(fabs(speed) <= FASTEST && fabs(turn) <= FASTEST)) {
+            return tp_fail(error, TP_ERR_ARGUMENT,
+                           "the motion has %g m/s and %g rad/s on axis %d, expected within +-%g",
+                           speed, turn, i, FASTEST);
+        }
+        for (int k = 0; ctx->geometry && k < 3; k++) {
+            const double along = ctx->view.pose.rotation[i][k];
+            movement->baselines_per_s[k] += along * speed / ctx->view.baseline_m;
+            movement->turn_rad_s[k] += along * turn;
+            movement->is_moving |= speed != 0 || turn != 0;
+        }
+    }
+    return TP_OK;
+}
+
+static bool needs_sights(const tp_context *ctx)
+{
+    return ctx->is_warped || ctx->preparation.tiles.movement.is_moving;
+}
+
+tp_status tp_locate_tiles(tp_context *ctx, tp_pass *pass, bool wants_parallax, tp_error *error)
+{
+    if (!needs_sights(ctx)) {
+        return TP_OK;
+    }
+    void *sights;
+    TP_TRY(tp_reserve(ctx, TP_SLOT_SIGHTS, sizeof(tp_sight) * pass->tile_count * pass->cameras,
+                      &sights, error));
+    tp_tile_work *work = &ctx->preparation.tiles;
+    work->count = pass->tile_count;
+    work->tiles = pass->tiles;
+    work->disparity_px = pass->disparity_px;
+    work->tile_disparity_px = pass->tile_disparity_px;
+    work->wants_parallax = wants_parallax;
+    pass->sights = work->sights = sights;
+    return tp_run_preparation(ctx, TP_PREPARE_locate, (tp_grid){work->count, 1, pass->cameras},
+                              error);
+}
+
+tp_sight tp_sight_on_host(const tp_context *ctx, int camera, tp_tile tile, float disparity_px)
+{
+    return needs_sights(ctx) ? tp_find_sight(ctx->geometry, &ctx->preparation.tiles.movement,
+                                             camera, tile.x, tile.y, disparity_px, true)
+                             : tp_sight_of(&ctx->pass, camera, 0);
+}
