@@ -105,11 +105,17 @@ std::vector<tp_output> Case::possible_outputs() const
 
 tp_rig Case::rig() const
 {
-    tp_rig result{width, height, sensor, camera_count(), {}, {}, 0, 0};
+    tp_rig result{width, height, sensor, camera_count()};
+    std::copy(white_balance.begin(), white_balance.end(), result.white_balance);
     for (int c = 0; c < camera_count(); c++) {
         const Kernels &kernels = cameras[c].kernels;
         result.cameras[c].u = cameras[c].u;
         result.cameras[c].v = cameras[c].v;
+        result.cameras[c].conditioning = cameras[c].conditioning;
+        result.cameras[c].lens = cameras[c].lens;
+        result.cameras[c].pose = cameras[c].pose;
+        result.cameras[c].line_time_s = cameras[c].line_time_s;
+        result.cameras[c].delay_s = cameras[c].delay_s;
         result.cameras[c].kernels = {kernels.columns, kernels.rows, kernels.pitch_px,
                                      kernels.spectra.empty() ? nullptr : kernels.spectra.data(),
                                      kernels.offsets.empty() ? nullptr : kernels.offsets.data()};

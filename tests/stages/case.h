@@ -36,6 +36,10 @@ struct Camera {
     float u = 0, v = 0;
     Kernels kernels;
     std::vector<float> frame; ///< [y][x][channel]; whole numbers unless the pixels are floats.
+    tp_conditioning conditioning{};
+    tp_lens lens{};
+    tp_pose pose{};
+    double line_time_s = 0, delay_s = 0;
 };
 
 /// The light that reaches a camera's pixel (x, y).
@@ -48,6 +52,7 @@ struct Case {
     int width, height;
     tp_sensor sensor;
     std::vector<Camera> cameras;
+    std::array<float, 3> white_balance{};
     tp_pixel_type type = TP_PIXEL_F32;
     int row_padding = 0; ///< In samples.
     std::optional<tp_settings> settings;
