@@ -28,7 +28,7 @@ static bool is_raw_page(const tp_tiff *tiff)
     uint32_t subfile_type = 0;
     TIFFGetField(tiff->handle, TIFFTAG_SUBFILETYPE, &subfile_type);
     const uint16_t photometric = photometric_of(tiff);
-    return subfile_type == 0 &&
+    return (subfile_type & ~FILETYPE_PAGE) == 0 &&
            (photometric == PHOTOMETRIC_CFA || photometric == TP_PHOTOMETRIC_LINEAR_RAW);
 }
 

@@ -4,8 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include <libexif/exif-data.h>
-
 #include "io/picture_codec.h"
 
 /* The note's words. Gains and curves have an entry each for R, G in R's row, the other G, and B. */
@@ -24,27 +22,18 @@ static unsigned colour_mode(const tp_jp4_note *note)
     return bits_of(note->words[SETTINGS], 4, 4);
 }
 
-tp_status tp_jp4_read_note(const uint8_t *segment, size_t bytes, tp_jp4_note *note, tp_error *error)
+void tp_jp4_read_note(ExifData *exif, tp_jp4_note *note)
 {
-    if (bytes < sizeof "Exif" || memcmp(segment, "Exif", sizeof "Exif") != 0) {
-        return TP_OK;
-    }
-    ExifData *exif = exif_data_new_from_data(segment, (unsigned)bytes);
-    if (!exif) {
-        return tp_out_of_memory(error);
-    }
     /* Other makers' notes are untyped bytes, as the standard has it. */
     const ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_EXIF], EXIF_TAG_MAKER_NOTE);
     if (entry && entry->format == EXIF_FORMAT_LONG && entry->size >= COLUMNS * sizeof(uint32_t) &&
         entry->size <= sizeof note->words) {
-        *note = (tp_jp4_note){.count = (int)(entry->size / sizeof(uint32_t))};
+        note->count = (int)(entry->size / sizeof(uint32_t));
         for (int i = 0; i < note->count; i++) {
             note->words[i] =
                 exif_get_long(entry->data + i * sizeof(uint32_t), exif_data_get_byte_order(exif));
         }
     }
-    exif_data_unref(exif);
-    return TP_OK;
 }
 
 static unsigned mode_by_extension(const char *path)

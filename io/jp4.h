@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include <libexif/exif-data.h>
+
 #include "tileproc/io/picture.h"
 
 enum { TP_JP4_MAX_WORDS = 16 };
@@ -14,9 +16,8 @@ typedef struct tp_jp4_note {
     uint32_t words[TP_JP4_MAX_WORDS];
 } tp_jp4_note;
 
-/** Leaves `note` as it is unless a JPEG's APP1 segment holds one. */
-tp_status tp_jp4_read_note(const uint8_t *segment, size_t bytes, tp_jp4_note *note,
-                           tp_error *error);
+/** Leaves `note` as it is unless the Exif holds one. */
+void tp_jp4_read_note(ExifData *exif, tp_jp4_note *note);
 
 /** Whether the luma holds the sensor's readings. The oldest cameras' notes do not say, and are
  *  completed from the file's extension. */

@@ -1,6 +1,7 @@
 /* JPEG, through libjpeg, which reports errors by longjmp(). */
 #include <setjmp.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <jpeglib.h>
 
@@ -69,14 +70,30 @@ static void on_progress(j_common_ptr codec)
     }
 }
 
-static tp_status recognise(jpeg_reader *reader, const char *path)
+static tp_status read_exif(jpeg_reader *reader)
 {
-    tp_status status = TP_OK;
-    for (jpeg_saved_marker_ptr marker = reader->codec.marker_list;
-         marker && status == TP_OK && reader->note.count == 0; marker = marker->next) {
-        status = tp_jp4_read_note(marker->data, marker->data_length, &reader->note, reader->error);
+    jpeg_saved_marker_ptr marker = reader->codec.marker_list;
+    while (marker && (marker->data_length < sizeof "Exif" ||
+                      memcmp(marker->data, "Exif", sizeof "Exif") != 0)) {
+        marker = marker->next;
     }
-    return status ? status : tp_jp4_recognise(&reader->note, path, &reader->is_jp4, reader->error);
+    if (!marker) {
+        return TP_OK;
+    }
+    ExifData *exif = exif_data_new_from_data(marker->data, marker->data_length);
+    if (!exif) {
+        return tp_out_of_memory(reader->error);
+    }
+    const ExifEntry *orientation =
+        exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+    if (orientation && orientation->format == EXIF_FORMAT_SHORT &&
+        orientation->size >= sizeof(ExifShort)) {
+        tp_note_orientation(exif_get_short(orientation->data, exif_data_get_byte_order(exif)),
+                            reader->picture);
+    }
+    tp_jp4_read_note(exif, &reader->note);
+    exif_data_unref(exif);
+    return TP_OK;
 }
 
 static tp_status create_picture(jpeg_reader *reader)
@@ -110,7 +127,8 @@ static void read_jpeg(jpeg_reader *reader, const char *path)
     jpeg_stdio_src(codec, reader->input->stream);
     jpeg_save_markers(codec, EXIF_MARKER, UINT16_MAX);
     jpeg_read_header(codec, TRUE);
-    leave_on_failure(reader, recognise(reader, path));
+    leave_on_failure(reader, read_exif(reader));
+    leave_on_failure(reader, tp_jp4_recognise(&reader->note, path, &reader->is_jp4, reader->error));
     leave_on_failure(reader, create_picture(reader));
     jpeg_start_decompress(codec);
     while (codec->output_scanline < codec->output_height) {

@@ -20,6 +20,9 @@ static tp_status decode_tiff(const tp_input *input, int page, const char *page_n
                            : tp_tiff_go_to_page(&tiff, page, error);
     }
     if (status == TP_OK) {
+        uint16_t orientation = 0;
+        TIFFGetField(tiff.handle, TIFFTAG_ORIENTATION, &orientation);
+        tp_note_orientation(orientation, picture);
         status = tp_is_dng(&tiff) ? tp_decode_dng(&tiff, picture, error)
                                   : tp_tiff_read_page(&tiff, TP_MAX_SIDE, picture, error);
     }
@@ -52,7 +55,7 @@ static const char *foreign_format(const char magic[MAGIC_BYTES])
         {4, "jP  ", "a JPEG 2000"},
         {0, "v/1\x01", "an OpenEXR"},
         {4, "ftyp", "a HEIF, AVIF, CR3 or video"},
-        {8, "CR\x02", "a Canon raw"}, /* a TIFF, whose first page is a preview */
+        {8, "CR\x02", "a Canon raw"},
         {0, "FUJIFILM", "a Fujifilm raw"},
         {0, "IIRO", "an Olympus raw"},
         {0, "IIU", "a Panasonic raw"},
@@ -65,9 +68,11 @@ static const char *foreign_format(const char magic[MAGIC_BYTES])
     return NULL;
 }
 
+/* Canon's CR2 is a TIFF too, but its first page is only a preview. */
 static bool is_tiff(const char magic[MAGIC_BYTES])
 {
-    return memcmp(magic, "II", 2) == 0 || memcmp(magic, "MM", 2) == 0;
+    const bool is_little = memcmp(magic, "II*", 3) == 0 || memcmp(magic, "II+", 3) == 0;
+    return memcmp(magic, "MM", 2) == 0 || (is_little && memcmp(magic + 4, "\x10\0\0\0CR", 6) != 0);
 }
 
 static tp_status decode_any(const tp_input *input, const tp_frame_source *source,
@@ -79,7 +84,7 @@ static tp_status decode_any(const tp_input *input, const tp_frame_source *source
     if (status != TP_OK) {
         return status;
     }
-    if (is_tiff(magic) && !foreign_format(magic)) {
+    if (is_tiff(magic)) {
         return decode_tiff(input, source->page, NULL, picture, error);
     }
     if (source->page != 0) {

@@ -103,6 +103,14 @@ tp_status tp_picture_widen(tp_picture *picture, tp_pixel_type type, tp_error *er
     return TP_OK;
 }
 
+void tp_note_orientation(int orientation, tp_picture *picture)
+{
+    if (orientation > 1) {
+        picture->raw.warning = "the orientation tag is ignored: the picture is taken as stored, "
+                               "and not turned or mirrored as viewers show it";
+    }
+}
+
 tp_status tp_check_image(const tp_image *image, tp_error *error)
 {
     if (!image->pixels || image->width < 1 || image->height < 1) {

@@ -21,6 +21,9 @@ void tp_picture_crop(tp_picture *picture, int left, int top, int width, int heig
 /** Converts the samples to a type that is no narrower. A failure leaves them as they were. */
 tp_status tp_picture_widen(tp_picture *picture, tp_pixel_type type, tp_error *error);
 
+/** Warns if the Orientation tag of TIFF and Exif has viewers turn or mirror the picture. */
+void tp_note_orientation(int orientation, tp_picture *picture);
+
 /** Checks an image that is to be written, apart from its channels. */
 tp_status tp_check_image(const tp_image *image, tp_error *error);
 

@@ -1,4 +1,6 @@
-#include "tests/io/fixture.h"
+#include <zlib.h>
+
+#include "tests/io/frames.h"
 
 namespace
 {
@@ -17,6 +19,17 @@ TEST_F(Picture, SaysWhyAFileIsNoPicture)
     EXPECT_TRUE(refused(tp_read_picture(temp.path().c_str(), &picture, &error), temp.path(),
                         "found a folder"));
     EXPECT_EQ(tp_read_picture(path("no").c_str(), &picture, nullptr), TP_ERR_FILE);
+}
+
+TEST_F(Picture, RefusesASizeThatTheFileCannotHold)
+{
+    EXPECT_TRUE(picture_refused("P6 16384 16384 255\nrgb", "pixels need 805306368 or more"));
+    EXPECT_TRUE(picture_refused("Pf 16384 16384 -1\ndata", "pixels need 1073741824 or more"));
+    const std::string header("IHDR\0\0\x40\0\0\0\x40\0\x08\0\0\0\0", 17);
+    const auto crc = uint32_t(crc32(0, reinterpret_cast<const Bytef *>(header.data()), 17));
+    EXPECT_TRUE(picture_refused("\x89PNG\r\n\x1A\n" + bit_stream({13}, 32) + header +
+                                    bit_stream({crc, 9}, 32) + "IDAT",
+                                "pixels need 260111 or more"));
 }
 
 TEST_F(Picture, WritesNpyAsTheFormatDefinesIt)
