@@ -45,13 +45,15 @@ static inline uint64_t field(const uint8_t *from, size_t index, int bits, tp_pac
                                   : (word >> (position % 8)) & (UINT64_MAX >> (64 - bits));
 }
 
-static inline void decode_mipi(const uint8_t *from, size_t count, int bits, uint16_t *to)
+static void decode_mipi(const uint8_t *from, size_t count, int bits, uint16_t *to)
 {
     const size_t group = mipi_group(bits);
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *high = from + i / group * (group * bits / 8);
-        to[i] = (uint16_t)(high[i % group] << (bits - 8) |
-                           field(high + group, i % group, bits - 8, TP_PACK_LSB));
+    const int low_bits = bits - 8;
+    for (size_t first = 0; first < count; first += group, from += group * bits / 8) {
+        uint64_t low = field(from + group, 0, (int)group * low_bits, TP_PACK_LSB);
+        for (size_t i = 0; i < group && first + i < count; i++, low >>= low_bits) {
+            to[first + i] = (uint16_t)(from[i] << low_bits | (low & ((1U << low_bits) - 1)));
+        }
     }
 }
 
@@ -79,7 +81,7 @@ static void decode_words(tp_sample_coding coding, const uint8_t *from, size_t co
 }
 
 /* IEEE 754's layout, in fewer bits than a float's. */
-static float small_float(uint32_t code, int exponent_bits, int fraction_bits)
+static inline float small_float(uint32_t code, int exponent_bits, int fraction_bits)
 {
     const uint32_t top = (1U << exponent_bits) - 1, one = 1U << fraction_bits;
     const uint32_t exponent = code >> fraction_bits & top, fraction = code % one;
@@ -91,7 +93,7 @@ static float small_float(uint32_t code, int exponent_bits, int fraction_bits)
         memcpy(&unit, &unit_code, sizeof unit);
         size = unit * (float)(exponent ? one + fraction : fraction);
     }
-    return code >> (exponent_bits + fraction_bits) ? -size : size;
+    return copysignf(size, 0.5f - (float)(code >> (exponent_bits + fraction_bits)));
 }
 
 static float float_of(uint64_t code, int bits)
@@ -111,16 +113,19 @@ static float float_of(uint64_t code, int bits)
 
 static bool decode_floats(tp_sample_coding coding, const uint8_t *from, size_t count, float *to)
 {
-    const uint64_t sign = (uint64_t)(coding.kind == TP_SIGNED) << (coding.bits - 1);
+    const uint64_t sign = (uint64_t)1 << (coding.bits - 1);
     bool exact = true;
     for (size_t i = 0; i < count; i++) {
         const uint64_t code = field(from, i, coding.bits, coding.packing);
         if (coding.kind == TP_FLOAT) {
             to[i] = float_of(code, coding.bits);
+        } else if (coding.kind == TP_SIGNED) {
+            const int64_t whole = (int64_t)((code ^ sign) - sign);
+            to[i] = (float)whole;
+            exact &= to[i] < 0x1p63f && (int64_t)to[i] == whole;
         } else {
-            const uint64_t size = code & sign ? 2 * sign - code : code;
-            to[i] = code & sign ? -(float)size : (float)size;
-            exact &= size >> 24 == 0 || size >> __builtin_ctzll(size) >> 24 == 0;
+            to[i] = (float)code;
+            exact &= to[i] < 0x1p64f && (uint64_t)to[i] == code;
         }
     }
     return exact;

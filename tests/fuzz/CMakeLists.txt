@@ -19,7 +19,7 @@ foreach(kernels ${kernel_targets})
 endforeach()
 
 add_library(fuzz_support STATIC ${support})
-target_link_libraries(fuzz_support PUBLIC tileproc tileproc_scenes cjson m)
+target_link_libraries(fuzz_support PUBLIC tileproc tileproc_scenes cjson m z)
 foreach(source ${targets})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})

@@ -2,18 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <zlib.h>
+
 #include "io/frame_source.h"
 #include "tests/fuzz/frames.h"
-
-/* Leaving this out of the fuzzer's coverage makes it several times faster. */
-__attribute__((no_sanitize("coverage"))) static uint32_t crc_of(const uint8_t *data, size_t size)
-{
-    uint32_t crc = UINT32_MAX;
-    for (size_t i = 0; i < 8 * size; i++) {
-        crc = crc >> 1 ^ ((crc ^ data[i / 8] >> i % 8) & 1) * 0xEDB88320;
-    }
-    return ~crc;
-}
 
 /* Otherwise almost every mutation would end at a chunk's checksum. */
 static void mend_png(uint8_t *data, size_t size)
@@ -26,7 +18,7 @@ static void mend_png(uint8_t *data, size_t size)
         if (length > size - at - FRAMING) {
             return;
         }
-        word = __builtin_bswap32(crc_of(data + at + FIELD, FIELD + length));
+        word = __builtin_bswap32(crc32_z(0, data + at + FIELD, FIELD + length));
         at += FRAMING + length;
         memcpy(data + at - FIELD, &word, FIELD);
     }

@@ -62,6 +62,8 @@ TEST_F(TiffSamples, WarnsOnlyIfAWholeNumberIsRounded)
     const Frame frame = read_row({(1 << 24) + 1}, 32, SAMPLEFORMAT_UINT);
     EXPECT_THAT(frame.pixels.samples, ElementsAre(1 << 24));
     EXPECT_THAT(frame.raw.warning, testing::HasSubstr("rounded"));
+    EXPECT_NE(read_row({-1}, 64, SAMPLEFORMAT_UINT).raw.warning, nullptr);
+    EXPECT_NE(read_row({INT64_MAX}, 64, SAMPLEFORMAT_INT).raw.warning, nullptr);
 }
 
 TEST_F(TiffSamples, WidensSmallFloatsExactly)
