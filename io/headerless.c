@@ -37,7 +37,6 @@ tp_status tp_decode_headerless(const tp_input *input, const tp_raw_layout *layou
     if (!coded) {
         return tp_out_of_memory(error);
     }
-    picture->raw.white = tp_packed_white(coding);
     for (int y = 0; status == TP_OK && y < layout->height; y++) {
         fseeko(input->stream, (off_t)(layout->header_bytes + y * stride), SEEK_SET);
         status = tp_input_read(input, coded, coded_bytes, error);

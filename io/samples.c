@@ -14,12 +14,6 @@ tp_pixel_type tp_decoded_type(tp_sample_coding coding)
     return coding.bits > 8 ? TP_PIXEL_U16 : TP_PIXEL_U8;
 }
 
-float tp_packed_white(tp_sample_coding coding)
-{
-    const bool is_packed = tp_decoded_type(coding) == TP_PIXEL_U16 && coding.bits < 16;
-    return is_packed ? (float)((1 << coding.bits) - 1) : 0;
-}
-
 /* The samples whose low bits share bytes. */
 static size_t mipi_group(int bits)
 {

@@ -28,9 +28,6 @@ enum { TP_SAMPLE_SLACK_BYTES = 8 };
 /** The narrowest that holds the samples; TP_PIXEL_F32 if no whole type does. */
 tp_pixel_type tp_decoded_type(tp_sample_coding coding);
 
-/** The largest value of 9 to 15 unsigned bits, which a pixel's type does not tell; else 0. */
-float tp_packed_white(tp_sample_coding coding);
-
 /** Of `count` samples, up to the end of their last byte or group. */
 size_t tp_coded_bytes(tp_sample_coding coding, size_t count);
 

@@ -133,7 +133,6 @@ tp_status tp_tiff_read_page(tp_tiff *tiff, int max_side, tp_picture *picture, tp
     status = tp_tiff_read_samples(tiff, &page, max_side, picture, error);
     if (status == TP_OK && picture->image.type != TP_PIXEL_F32) {
         adjust_levels(&page, picture);
-        picture->raw.white = tp_packed_white(page.coding);
     }
     return status;
 }

@@ -34,12 +34,12 @@ class Picture(ctypes.Structure):
 
 
 def read_ours(library: ctypes.CDLL, path: Path) -> tuple[Array, float]:
-    """The pixels as [height, width, channels], and the seconds that reading took."""
+    """The pixels as [height, width, channels], and the processor seconds that reading took."""
     picture, error = Picture(), ctypes.create_string_buffer(1024)
-    start = time.perf_counter()
+    start = time.thread_time()
     if library.tp_read_picture(bytes(path), ctypes.byref(picture), error):
         sys.exit(error.value.decode())
-    seconds = time.perf_counter() - start
+    seconds = time.thread_time() - start
     pixels = np.empty((picture.height, picture.width, picture.channels), "BHf"[picture.type])
     ctypes.memmove(pixels.ctypes.data, picture.pixels, pixels.nbytes)
     library.tp_picture_free(ctypes.byref(picture))

@@ -42,7 +42,7 @@ TEST_F(TiffSamples, UnpacksEveryWidthWithRowsThatStartOnAByte)
         EXPECT_EQ(frame.pixels.type, bits <= 8    ? TP_PIXEL_U8
                                      : bits <= 16 ? TP_PIXEL_U16
                                                   : TP_PIXEL_F32);
-        EXPECT_EQ(frame.raw.white, bits > 8 && bits < 16 ? top : 0);
+        EXPECT_EQ(frame.raw.white, 0);
     }
 }
 

@@ -14,7 +14,7 @@ enum { TP_MAX_PAGES = 65536 }; /**< Of a TIFF. */
 /** What a raw file says about its pixels. All zeros where it says nothing. */
 typedef struct tp_raw_info {
     tp_sensor mosaic;       /**< TP_SENSOR_MONO unless the picture is a Bayer mosaic. */
-    float black[3], white;  /**< As in tp_conditioning. Any packed samples give a `white`. */
+    float black[3], white;  /**< As in tp_conditioning. */
     float white_balance[3]; /**< As in tp_rig, with green's at 1. */
     /** From white-balanced red, green and blue to linear sRGB. Each row sums to 1. */
     float srgb_from_camera[3][3];
