@@ -107,10 +107,11 @@ static tp_lens_model read_model(const calibration *files, int camera)
             (strcasecmp(value, "false") != 0 && tp_tree_number(flag.tree, flag.node) != 0);
         return is_fisheye ? TP_LENS_FISHEYE : TP_LENS_PINHOLE;
     }
-    const tp_opencv_entry name = entry_of(files, TP_OPENCV_MODEL, camera);
-    const bool is_of_distortion = name.node && strncasecmp(name.node->string, "dist", 4) == 0;
-    const tp_lens_model stated = is_of_distortion ? tp_read_lens_model(name.tree, name.node)
-                                                  : tp_lens_model_called(tp_tree_text(name.node));
+    const tp_opencv_entry name = entry_of(files, TP_OPENCV_DISTORTION_MODEL, camera);
+    const tp_lens_model stated =
+        name.node ? tp_read_lens_model(name.tree, name.node)
+                  : tp_lens_model_called(
+                        tp_tree_text(entry_of(files, TP_OPENCV_CAMERA_MODEL, camera).node));
     return stated ? stated : files->import->options->lens;
 }
 

@@ -18,7 +18,8 @@ static const char *const spellings[TP_OPENCV_ROLE_COUNT] = {
     [TP_OPENCV_WIDTH] = " imagewidth imgwidth framewidth width ",
     [TP_OPENCV_HEIGHT] = " imageheight imgheight frameheight height ",
     [TP_OPENCV_IS_FISHEYE] = " fisheye fisheyemodel isfisheye usefisheye ",
-    [TP_OPENCV_MODEL] = " distortionmodel distortiontype lensmodel model ",
+    [TP_OPENCV_DISTORTION_MODEL] = " distortionmodel distortiontype ",
+    [TP_OPENCV_CAMERA_MODEL] = " lensmodel model ",
     [TP_OPENCV_XI] = " xi ",
 };
 

@@ -14,7 +14,8 @@ typedef enum tp_opencv_role {
     TP_OPENCV_WIDTH,
     TP_OPENCV_HEIGHT,
     TP_OPENCV_IS_FISHEYE,
-    TP_OPENCV_MODEL,
+    TP_OPENCV_DISTORTION_MODEL,
+    TP_OPENCV_CAMERA_MODEL,
     TP_OPENCV_XI,
     TP_OPENCV_ROLE_COUNT
 } tp_opencv_role;

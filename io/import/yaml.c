@@ -186,28 +186,29 @@ static tp_status read_documents(builder *tree, cJSON *root)
     return status;
 }
 
-/* OpenCV's "%YAML:1.0" is no YAML, and no directive matters here. They become comments. */
-static void hide_directives(char *text)
+/* OpenCV's "%YAML:1.0" is no YAML, and no directive matters here, so they become comments. It also
+ * takes "data:[" without a space. Returns a new string, or NULL if memory runs out. */
+static char *as_standard_yaml(const char *text)
 {
-    for (char *sign = strchr(text, '%'); sign; sign = strchr(sign + 1, '%')) {
-        const char *start = sign;
-        while (start > text && start[-1] == ' ') {
-            start--;
+    char *copy = calloc(strlen(text) / 2 * 3 + 2, 1), *end = copy;
+    bool starts_line = true;
+    for (const char *letter = text; copy && *letter; letter++) {
+        *end++ = starts_line && *letter == '%' ? '#' : *letter;
+        if (letter[0] == ':' && letter[1] == '[') {
+            *end++ = ' ';
         }
-        if (start == text || start[-1] == '\n' || start[-1] == '\r') {
-            *sign = '#';
-        }
+        starts_line = *letter == '\n' || *letter == '\r' || (starts_line && *letter == ' ');
     }
+    return copy;
 }
 
 tp_status tp_parse_yaml(const char *text, cJSON **root, tp_error *error)
 {
     builder tree = {.text = text, .error = error};
-    char *copy = strdup(text);
+    char *copy = as_standard_yaml(text);
     *root = cJSON_CreateObject();
     tp_status status = TP_OK;
     if (copy && *root && yaml_parser_initialize(&tree.parser)) {
-        hide_directives(copy);
         yaml_parser_set_input_string(&tree.parser, (const unsigned char *)copy, strlen(copy));
         status = read_documents(&tree, *root);
         yaml_parser_delete(&tree.parser);

@@ -79,6 +79,19 @@ TEST_F(OpenCv, ReadsSectionsListsAliasesAndARotationVector)
     EXPECT_EQ(file.rig.height, 480);
 }
 
+TEST_F(OpenCv, ReadsAListThatFollowsItsKeyWithoutASpace)
+{
+    ASSERT_TRUE(imports(edited("data: [", "data:[")));
+    EXPECT_TRUE(is(pair, first));
+}
+
+TEST_F(OpenCv, TakesTheLensFromTheModelOfDistortion)
+{
+    const std::string models = "camera_model: pinhole\ndistortion_model: equidistant\n";
+    ASSERT_TRUE(imports({{"stereo.yml", file_of(Pair(4))[0].text + models}}));
+    EXPECT_TRUE(is(Pair(4, true), first));
+}
+
 TEST_F(OpenCv, ReadsEveryNumberOfCoefficients)
 {
     for (const int terms : {5, 8, 12, 14}) {
