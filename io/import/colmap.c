@@ -210,13 +210,14 @@ static tp_status take_view(const model *found, const view *taken, int index)
 static tp_status take_views(model *found)
 {
     tp_import *import = found->import;
-    int *numbers = calloc((size_t)found->view_count + 1, sizeof *numbers);
+    if (!found->views || found->view_count == 0) {
+        return tp_import_fail(import, "the model is empty");
+    }
+    int *numbers = calloc((size_t)found->view_count, sizeof *numbers);
     if (!numbers) {
         return tp_name_file(tp_out_of_memory(import->error), import->sources->path, import->error);
     }
-    if (found->view_count > 0) {
-        qsort(found->views, (size_t)found->view_count, sizeof *found->views, compare_views);
-    }
+    qsort(found->views, (size_t)found->view_count, sizeof *found->views, compare_views);
     for (int i = 0; i < found->view_count; i++) {
         numbers[i] = found->views[i].number;
     }

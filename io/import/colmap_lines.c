@@ -68,8 +68,11 @@ bool tp_span_is(tp_span span, const char *text)
 /* NaN if the word is no number. */
 static double number_of(tp_span word)
 {
+    if (word.length == 0) {
+        return NAN;
+    }
     char *end = NULL;
-    const double number = word.length ? strtod(word.start, &end) : NAN;
+    const double number = strtod(word.start, &end);
     return end == word.start + word.length ? number : NAN;
 }
 
@@ -139,7 +142,7 @@ static tp_colmap_file file_of_line(tp_colmap_lines lines)
     if (is_sensor && (numbers == 2 || numbers == 10)) {
         return numbers == 2 ? TP_COLMAP_RIGS : TP_COLMAP_FRAMES;
     }
-    if (numbers == 1 && isupper((unsigned char)*word.start) &&
+    if (numbers == 1 && word.length && isupper((unsigned char)*word.start) &&
         !isnan(number_of(tp_colmap_word(&lines)))) {
         return TP_COLMAP_CAMERAS;
     }

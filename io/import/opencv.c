@@ -219,9 +219,10 @@ static tp_status read_cameras(tp_import *import)
         status = first_failure(import);
         const tp_opencv_entry named = entry_of(
             &files, import->is_rectified ? TP_OPENCV_PROJECTION : TP_OPENCV_MATRIX, chosen[i]);
-        status = status ? status
-                        : tp_import_name_camera(import, i, "%s of %s", named.node->string,
-                                                tp_file_name(named.tree->path));
+        if (status == TP_OK && named.node) {
+            status = tp_import_name_camera(import, i, "%s of %s", named.node->string,
+                                           tp_file_name(named.tree->path));
+        }
     }
     if (!is_pair && has(&files, TP_OPENCV_TRANSLATION, TP_OPENCV_SHARED)) {
         tp_import_note(import, "the translation is not used, as there is no second camera matrix");

@@ -8,9 +8,9 @@
 /* A key's words, joined, without the fillers and without the one that names a camera. */
 static const char *const spellings[TP_OPENCV_ROLE_COUNT] = {
     [TP_OPENCV_MATRIX] = " k m cm mtx matrix mat intrinsic intrinsics intrinsicmtx ",
-    [TP_OPENCV_DISTORTION] = " d dc kc dist distortion distortions distcoeffs distcoeff distcoefs "
-                             "distcoef distcoefficients distortioncoeffs distortioncoeff "
-                             "distortioncoefs distortioncoefficients distortioncoefficient ",
+    [TP_OPENCV_DISTORTION] = (" d dc kc dist distortion distortions distcoeffs distcoeff distcoefs "
+                              "distcoef distcoefficients distortioncoeffs distortioncoeff "
+                              "distortioncoefs distortioncoefficients distortioncoefficient "),
     [TP_OPENCV_PROJECTION] = " p proj projection ",
     [TP_OPENCV_ROTATION] = " r om rot rotation rect rectification ",
     [TP_OPENCV_TRANSLATION] = " t trans translation ",
