@@ -114,9 +114,9 @@ tp_status tp_kernels_from_taps(const tp_kernel_taps *taps, tp_kernels *kernels, 
         return TP_ERR_ARGUMENT;
     }
     const size_t count = kernel_count(taps), tap_count = floats_per_kernel(taps, TAPS_PAGE);
+    tp_kernel_offset *offsets = calloc(count, sizeof *offsets);
     const size_t spectrum_count = changes_nothing(taps) ? 0 : count;
     float *spectra = spectrum_count ? malloc(count * TP_TILE_FLOATS * sizeof *spectra) : NULL;
-    tp_kernel_offset *offsets = calloc(count, sizeof *offsets);
     *kernels = (tp_kernels){taps->columns, taps->rows, taps->pitch_px, spectra, offsets};
     if ((spectrum_count && !spectra) || !offsets) {
         tp_kernels_free(kernels);

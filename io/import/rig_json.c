@@ -6,7 +6,8 @@
 /* It is asked last and takes any JSON, so that tp_read_rig() says what is wrong with a bad one. */
 static bool recognises(const tp_source *source)
 {
-    return source->text && source->text[strspn(source->text, " \t\r\n")] == '{';
+    return source->text && (source->text[strspn(source->text, " \t\r\n")] == '{' ||
+                            strstr(source->text, "\"tileproc-rig\""));
 }
 
 static tp_status read_rig(tp_import *import)

@@ -237,6 +237,13 @@ TEST_F(Folder, RefusesBadNames)
     EXPECT_TRUE(refused(claim("a"), path(manifest), "not tileproc's"));
 }
 
+TEST_F(Folder, RefusesAnEndlessListOfOutputs)
+{
+    ASSERT_OK(write([&](tp_folder *folder) { return tp_write_bytes(folder, "a", "", 0, &error); }));
+    put(manifest, read_file(path(manifest)) + std::string(10000, '\n'));
+    EXPECT_TRUE(refused(claim("b"), path(manifest), "it lists over 10000 outputs"));
+}
+
 TEST_F(Folder, WritesJsonAsUtf8)
 {
     ASSERT_OK(write([&](tp_folder *folder) {

@@ -136,6 +136,14 @@ TEST_F(RigFile, SaysWhereACalibrationIsWrong)
                         path("rig.json"), "\"baseline_m\" needs cameras that have a lens"));
 }
 
+TEST_F(RigFile, IsToldFromYamlUnderAComment)
+{
+    const std::string name = put("rig.json", "// mine\n{\"format\": \"tileproc-rig\"}");
+    const char *paths[] = {name.c_str()};
+    EXPECT_TRUE(refused(tp_import_rig(paths, 1, nullptr, &file, nullptr, &error), name,
+                        "JSON has no comments"));
+}
+
 TEST_F(RigFile, TakesWhatItLacksFromTheImages)
 {
     tp_image views[2] = {{nullptr, 640, 480, 1, TP_PIXEL_U8, 0},
