@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import png  # type: ignore[import-not-found]
 import rawpy  # type: ignore[import-not-found]
-import tifffile  # type: ignore[import-not-found]
+import tifffile
 from PIL import Image  # type: ignore[import-not-found]
 
 Array = np.ndarray[Any, Any]
@@ -65,11 +65,11 @@ def read_png(path: Path) -> Array:
 
 def read_tiff(path: Path) -> Array:
     with tifffile.TiffFile(path) as file:
-        page = file.pages[0]
+        page = file.pages.first
         samples: Array = np.atleast_3d(page.asarray())
         if page.axes[0] == "S":
             samples = samples.transpose(1, 2, 0)
-        if page.photometric == tifffile.PHOTOMETRIC.PALETTE:
+        if page.photometric == tifffile.PHOTOMETRIC.PALETTE and page.colormap is not None:
             is_eight_bit = np.all(page.colormap % 257 == 0) or np.all(page.colormap % 256 == 0)
             return look_up(page.colormap.T >> (8 if is_eight_bit else 0), samples)
         samples = samples[..., : 1 if page.samplesperpixel < 3 else 3]
@@ -134,17 +134,17 @@ def write_variety(folder: Path) -> Iterator[Path]:
     noise = np.random.default_rng(1).uniform(0, 120, (45, 70, 3))
     types = ["u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "f4", "f8"]
     compressions = [None, "lzw", "zlib", "packbits", "zstd", "lzma"]
-    for kind, order, tile, compression in itertools.product(
-        types, "<>", [None, (32, 16)], compressions
+    for kind, is_big, tile, compression in itertools.product(
+        types, [False, True], [None, (32, 16)], compressions
     ):
-        path = folder / f"{kind}-{order == '>'}-{bool(tile)}-{compression}.tif"
+        path = folder / f"{kind}-{is_big}-{bool(tile)}-{compression}.tif"
         values = (noise - 60 * (kind[0] != "u")) * (200 if kind[1] != "1" else 1)
         tifffile.imwrite(
             path,
             values.astype(kind).transpose((2, 0, 1) if tile else (0, 1, 2)),
             photometric="rgb",
             planarconfig="separate" if tile else "contig",
-            byteorder=order,
+            byteorder=">" if is_big else "<",
             bigtiff=bool(tile),
             tile=tile,
             compression=compression,
@@ -189,7 +189,7 @@ def write_large(mosaic: Array, folder: Path) -> Iterator[Path]:
     tifffile.imwrite(folder / "mono16-deflate.tif", deep, compression="zlib", predictor=True)
     tifffile.imwrite(folder / "mono12-packed.tif", deep, bitspersample=12)
     tifffile.imwrite(folder / "float.tif", mosaic)
-    cfa = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (1, 0, 2, 1)), (50706, "B", 4, (1, 4, 0, 0))]
+    cfa = [(33422, "B", 4, (1, 0, 2, 1), True), (50706, "B", 4, (1, 4, 0, 0), True)]
     tifffile.imwrite(folder / "mosaic16.dng", deep, photometric="cfa", extratags=cfa)
     return iter(sorted(folder.iterdir()))
 

@@ -119,11 +119,10 @@ TEST_F(Jpeg, NamesWhatItDoesNotRead)
     EXPECT_TRUE(picture_refused(bytes.replace(sides, 4, bit_stream({20000, 9}, 16)), "9x20000"));
     EXPECT_TRUE(picture_refused(bytes.replace(sides, 4, bit_stream({16384, 16384}, 16)), "need"));
 
-    std::vector<jpeg_scan_info> scans;
-    for (int i = 0; i < 128; i++) {
-        scans.push_back({1, {i / 64}, i % 64, i % 64, 0, 0});
+    std::vector<jpeg_scan_info> scans(192);
+    for (int i = 0; i < 192; i++) {
+        scans[i] = {1, {i / 64}, i % 64, i % 64, 0, 0};
     }
-    scans.push_back({1, {2}, 0, 0, 0, 0});
     EXPECT_TRUE(picture_refused(jpeg_bytes(ramps(3),
                                            [&](auto *codec) {
                                                codec->scan_info = scans.data();
