@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "app/bench.h"
-#include "app/run/quantile.h"
 
 /* An idle GPU takes this long to raise its clocks. */
 enum { WARM_UP_MS = 50, MAX_WARM_UP_CALLS = 500 };
@@ -36,8 +35,8 @@ tp_status bench_time(tp_context *ctx, int repeats, bench_call call, const void *
         status = time_one(ctx, call, job, &elapsed_ms, error);
         times_ms[i] = (float)elapsed_ms;
     }
-    result->median_ms = quantile(times_ms, repeats, 0.5);
-    result->fastest_ms = quantile(times_ms, repeats, 0);
+    result->median_ms = tp_quantile(times_ms, repeats, 0.5);
+    result->fastest_ms = tp_quantile(times_ms, repeats, 0);
     free(times_ms);
     return status;
 }

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "app/run/quantile.h"
-
 enum {
     SAMPLES = BENCH_SAMPLE_TILES,
     MAX_LISTED_TILES = 9 * SAMPLES,
@@ -249,7 +247,7 @@ static double truth_error(const bench_scene *scene, const float *planes, int pla
         errors[i] = fminf(fabsf(luma(image + pixel, colours, frame_px) - ideal), INFINITY);
         steps[i] = fabsf(luma(scene->ideal + pixel + 1, colours, frame_px) - ideal);
     }
-    return quantile(errors, TRUTH_PIXELS, 0.5) / quantile(steps, TRUTH_PIXELS, 0.5);
+    return tp_quantile(errors, TRUTH_PIXELS, 0.5) / tp_quantile(steps, TRUTH_PIXELS, 0.5);
 }
 
 tp_status bench_check_output(const bench_scene *scene, const bench_reference *reference,

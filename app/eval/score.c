@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "app/run/quantile.h"
-
 const float score_thresholds_px[SCORE_THRESHOLD_COUNT] = {0.5f, 1.0f, 2.0f};
 
 static void count_known(const value_map *map, const value_map *truth, score *result)
@@ -57,11 +55,11 @@ static void summarise(float *errors, size_t count, score *result)
     }
     result->mean_px = sum / count;
     result->rms_px = sqrt(sum_of_squares(errors, count) / count);
-    result->median_px = quantile(errors, count, 0.5);
+    result->median_px = tp_quantile(errors, count, 0.5);
 
     const size_t kept = count - count * SCORE_TRIMMED_PERCENT / 100;
     if (kept < count) {
-        select_rank(errors, (ptrdiff_t)count, (ptrdiff_t)kept);
+        tp_select_rank(errors, (ptrdiff_t)count, (ptrdiff_t)kept);
     }
     result->trimmed_rms_px = sqrt(sum_of_squares(errors, kept) / kept);
 }

@@ -4,6 +4,16 @@
 
 #include "app/run/compute.h"
 
+/* With a white level, every colour would be clipped where the first one saturates. */
+static tp_rig at_input_scale(tp_rig rig)
+{
+    memset(rig.white_balance, 0, sizeof rig.white_balance);
+    for (int i = 0; i < rig.camera_count; i++) {
+        rig.cameras[i].conditioning.white = 0;
+    }
+    return rig;
+}
+
 /* A context's images are in its rig's reference view, so a camera that is to keep its own pixels
  * is a rig by itself. */
 static tp_rig bare_camera(const tp_rig *rig, int camera)
@@ -52,8 +62,7 @@ tp_status cameras_correct(run_state *run, const float *tile_disparity_px, tp_err
 {
     const run_inputs *inputs = &run->inputs;
     run_results *results = &run->results;
-    tp_rig rig = inputs->rig;
-    memset(rig.white_balance, 0, sizeof rig.white_balance);
+    const tp_rig rig = at_input_scale(inputs->rig);
     tp_status status = lay_out(&rig, tile_disparity_px != NULL, results, error);
     float *planes = results->arrays[TP_OUTPUT_IMAGES];
     if (status == TP_OK && tile_disparity_px) {

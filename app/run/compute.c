@@ -133,8 +133,9 @@ static tp_status fuse(run_state *run, const float *filled_disparity_px, tp_error
                   .pairs = request->pair_count ? request->pairs : NULL,
                   .pair_count = request->pair_count,
                   .radius = request->radius};
-    tp_status status = TP_OK;
-    /*BALANCE*/
+    tp_status status = run->inputs.rig.camera_count > 1
+                           ? tp_balance_cameras(run->ctx, &job, &results->settings, error)
+                           : TP_OK;
     job.tile_disparity_px = filled_disparity_px;
     const run_output user = request->outputs[RUN_POINTS] ? RUN_POINTS : RUN_TEXTURE;
     status = status ? status : add_output(run, &job, user, TP_OUTPUT_TEXTURE, error);

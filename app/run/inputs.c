@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "app/run/conditioning.h"
+#include "app/run/estimate.h"
 #include "app/run/frames.h"
-#include "app/run/raw_colour.h"
 
 /* Of the frame, from its middle. Real lenses stay well within it; a calibration for images of
  * twice or two thirds the size does not. */
@@ -136,15 +136,15 @@ static tp_status place_reference(const run_request *request, run_inputs *inputs,
     return status ? status : tp_rig_view(&inputs->rig, &inputs->view, error);
 }
 
-/* Only a mosaic is surely raw: RGB may have been balanced already. */
-static tp_status estimate_white_balance(run_inputs *inputs, tp_error *error)
+static tp_status estimate_levels(run_inputs *inputs, tp_error *error)
 {
     tp_rig *rig = &inputs->rig;
+    estimate_white_levels(rig, inputs->views);
+    /* Only a mosaic is surely raw: RGB may have been balanced already. */
     if (rig->sensor < TP_SENSOR_RGGB || rig->white_balance[0] > 0) {
         return TP_OK;
     }
-    const tp_status status =
-        raw_colour_estimate_balance(rig, inputs->views, rig->white_balance, error);
+    const tp_status status = estimate_white_balance(rig, inputs->views, error);
     inputs->is_white_balance_estimated = rig->white_balance[0] > 0;
     return status;
 }
@@ -168,7 +168,7 @@ tp_status run_read_inputs(const run_request *request, run_inputs *inputs, tp_err
     }
     status = status ? status : fit_rig_to_frames(request, inputs, error);
     status = status ? status : place_reference(request, inputs, error);
-    status = status ? status : estimate_white_balance(inputs, error);
+    status = status ? status : estimate_levels(inputs, error);
     if (status == TP_OK && request->has_disparity) {
         status = read_given_disparity(request, inputs, error);
     }

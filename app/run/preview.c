@@ -6,7 +6,6 @@
 
 #include "app/run/canvas.h"
 #include "app/run/colour_map.h"
-#include "app/run/quantile.h"
 
 /* The legend, in dots of its font. */
 enum {
@@ -38,8 +37,8 @@ tp_status preview_measure(const value_map *disparity, tp_range *scale, tp_error 
     if (status != TP_OK) {
         return status;
     }
-    const float low = quantile(scratch.values, value_map_count(&scratch), clipped_share);
-    const float high = quantile(scratch.values, value_map_count(&scratch), 1.0 - clipped_share);
+    const float low = tp_quantile(scratch.values, value_map_count(&scratch), clipped_share);
+    const float high = tp_quantile(scratch.values, value_map_count(&scratch), 1.0 - clipped_share);
     value_map_free(&scratch);
 
     /* A flat map still needs a scale, and one whose numbers are short. */

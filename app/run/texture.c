@@ -4,35 +4,55 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/run/estimate.h"
 #include "app/run/occlusion.h"
-#include "app/run/raw_colour.h"
 
 /* 8-bit grey and RGB are ready to look at, so only levels that were given stretch them. */
 static tone_map keep_tone(const run_inputs *inputs)
 {
     const int camera = inputs->reference > 0 ? inputs->reference : 0;
     const tp_conditioning *levels = &inputs->rig.cameras[camera].conditioning;
-    return (tone_map){.white = (levels->white > 0 ? levels->white : UINT8_MAX) - levels->black[0]};
+    return (tone_map){.white = levels->white > 0 ? levels->white - levels->black[0] : UINT8_MAX};
 }
 
-static tp_status choose_tone(const run_inputs *inputs, run_results *results, tp_error *error)
+/* The most that any camera shows before one of its colours saturates; infinity if not known. */
+static float find_saturation(const tp_rig *rig, const tp_settings *settings)
+{
+    float highest = 0;
+    for (int i = 0; i < rig->camera_count; i++) {
+        const tp_conditioning *levels = &rig->cameras[i].conditioning;
+        const tp_balance *balance = &settings->balance[i];
+        float lowest = INFINITY;
+        for (int colour = 0; colour < 3 && levels->white > 0; colour++) {
+            float level = estimate_counts(levels, colour, levels->white);
+            level *= rig->white_balance[colour] > 0 ? rig->white_balance[colour] : 1;
+            if (settings->is_balanced) {
+                level = balance->gain[colour] * level + balance->offset[colour];
+            }
+            lowest = fminf(lowest, level);
+        }
+        highest = fmaxf(highest, lowest);
+    }
+    return highest > 0 ? highest : INFINITY;
+}
+
+static tone_map choose_tone(const run_inputs *inputs, const run_results *results)
 {
     const tp_rig *rig = &inputs->rig;
     if (inputs->views[0].type == TP_PIXEL_U8 && rig->sensor < TP_SENSOR_RGGB) {
-        results->tone = keep_tone(inputs);
-        return TP_OK;
+        return keep_tone(inputs);
     }
-    const bool is_colour = rig->sensor != TP_SENSOR_MONO;
-    float ceiling = INFINITY;
-    const tp_status status =
-        is_colour ? raw_colour_find_ceiling(rig, inputs->views, &results->settings, &ceiling, error)
-                  : TP_OK;
-    results->tone = tone_measure(rig, results->arrays[TP_OUTPUT_TEXTURE], ceiling);
-    for (int i = 0; is_colour && i < rig->camera_count && !tone_has_matrix(&results->tone); i++) {
-        memcpy(results->tone.srgb_from_camera, inputs->pictures[i].raw.srgb_from_camera,
-               sizeof results->tone.srgb_from_camera);
+    tone_map tone = tone_measure(rig, results->arrays[TP_OUTPUT_TEXTURE]);
+    if (rig->sensor == TP_SENSOR_MONO) {
+        return tone;
     }
-    return status;
+    /* The ringing around a highlight would else leave the highlight itself grey. */
+    tone.white = fminf(tone.white, find_saturation(rig, &results->settings));
+    for (int i = 0; i < rig->camera_count && !tone_has_matrix(&tone); i++) {
+        memcpy(tone.srgb_from_camera, inputs->pictures[i].raw.srgb_from_camera,
+               sizeof tone.srgb_from_camera);
+    }
+    return tone;
 }
 
 tp_status texture_finish(run_state *run, tp_error *error)
@@ -46,10 +66,7 @@ tp_status texture_finish(run_state *run, tp_error *error)
         return tp_fail(error, TP_ERR_MEMORY, "out of memory for a texture of %dx%d pixels",
                        rig->width, rig->height);
     }
-    const tp_status status = choose_tone(&run->inputs, results, error);
-    if (status != TP_OK) {
-        return status;
-    }
+    results->tone = choose_tone(&run->inputs, results);
     if (results->pixel_disparity.values) {
         const occlusion_maps maps = {&results->tiles[RUN_PAGE_DISPARITY], &results->pixel_disparity,
                                      &results->pixel_confidence};

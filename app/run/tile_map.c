@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "app/run/quantile.h"
 #include "tileproc/io.h"
 
 tp_status tile_map_create(const tp_rig *rig, float value, value_map *map, tp_error *error)
@@ -107,7 +106,7 @@ static void grow(value_map *map, int *queue, bool *queued)
             }
         }
         if (isnan(map->values[tile])) {
-            map->values[tile] = quantile(around, count, 0.5);
+            map->values[tile] = tp_quantile(around, count, 0.5);
         }
     }
 }

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "app/run/quantile.h"
-
 enum {
     SAMPLES_ALONG = 128,
     CURVE_STEPS = 255 * 64, /* Whole codes fall on steps, and sRGB's steep foot skips none. */
@@ -61,16 +59,15 @@ bool tone_has_matrix(const tone_map *tone)
     return tone->srgb_from_camera[0][0] != 0;
 }
 
-tone_map tone_measure(const tp_rig *rig, const float *texture, float ceiling)
+tone_map tone_measure(const tp_rig *rig, const float *texture)
 {
     float samples[SAMPLES_ALONG * SAMPLES_ALONG];
     const size_t count = sample_levels(rig, texture, samples);
-    const float white = quantile(samples, count, 1.0 - clipped_share);
+    const float white = tp_quantile(samples, count, 1.0 - clipped_share);
     if (rig->sensor != TP_SENSOR_MONO) {
-        const float neutral = ceiling > 0.0f && ceiling < white ? ceiling : white;
-        return (tone_map){.black = 0.0f, .white = neutral > 0.0f ? neutral : 1.0f, .srgb = true};
+        return (tone_map){.black = 0.0f, .white = white > 0.0f ? white : 1.0f, .srgb = true};
     }
-    const float black = quantile(samples, count, clipped_share);
+    const float black = tp_quantile(samples, count, clipped_share);
     const float margin = fmaxf(0.0f, min_relative_span * fabsf(white) - (white - black)) / 2;
     const tone_map stretch = {.black = black - margin, .white = white + margin};
     return stretch.white > stretch.black ? stretch : (tone_map){.black = 0.0f, .white = 1.0f};

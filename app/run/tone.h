@@ -15,9 +15,8 @@ typedef struct tone_map {
 
 bool tone_has_matrix(const tone_map *tone);
 
-/** Stretches a TP_OUTPUT_TEXTURE of raw pixels over the codes.
- *  @param ceiling  Of colour: the highest `white` at which highlights stay neutral. */
-tone_map tone_measure(const tp_rig *rig, const float *texture, float ceiling);
+/** Stretches a TP_OUTPUT_TEXTURE of raw pixels over the codes. */
+tone_map tone_measure(const tp_rig *rig, const float *texture);
 
 /** @param rgba  Receives [height][width][4]. */
 void tone_apply(const tone_map *tone, const tp_rig *rig, const float *texture, uint8_t *rgba);

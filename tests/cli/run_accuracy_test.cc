@@ -14,11 +14,6 @@ namespace
 
 namespace fs = std::filesystem;
 
-fs::path data(const std::string &relative)
-{
-    return fs::absolute(support::data_path("data/" + relative));
-}
-
 Arguments scaled_truth(const fs::path &folder, const std::string &file, const std::string &scale)
 {
     return {folder / file, "--truth-scale", scale, "--mask", folder / "scored.png"};

@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <cstring>
 
 #include "tests/cli/run_fixture.h"
 
@@ -15,19 +14,9 @@ using testing::HasSubstr;
 
 const Arguments pair = {"left.pgm", "right.pgm"};
 
-struct Vertex {
-    float x, y, z;
-    unsigned char colour[3];
-};
-
 class RunDepth : public BackendWorkspace
 {
 protected:
-    Raster map(const std::string &name) const
-    {
-        return read_image(folder / "out" / (name + ".tif"));
-    }
-
     // A wall of disparity 6, which is 200 * 0.1 / (6 + 4) = 2 m away.
     void write_middlebury(const std::string &offset = "4", const std::string &width = "157") const
     {
@@ -53,27 +42,6 @@ protected:
         }
     }
 
-    // The vertex of a pixel: they are listed row by row, without the unknown ones.
-    Vertex vertex_at(int x, int y) const
-    {
-        const Raster depth = map("depth");
-        const auto known = [&](size_t end) {
-            return std::count_if(depth.values.begin(), depth.values.begin() + end,
-                                 [](float z) { return !std::isnan(z); });
-        };
-        const std::string header = "ply\nformat binary_little_endian 1.0\nelement vertex " +
-                                   std::to_string(known(depth.values.size())) +
-                                   "\nproperty float x\nproperty float y\nproperty float z\n"
-                                   "property uchar red\nproperty uchar green\n"
-                                   "property uchar blue\nend_header\n";
-        const std::string file = outputs().at("points.ply");
-        EXPECT_EQ(file.substr(0, header.size()), header);
-        EXPECT_EQ(file.size(), header.size() + 15 * known(depth.values.size()));
-        Vertex vertex{};
-        std::memcpy(&vertex, &file.at(header.size() + 15 * known(y * depth.width + x)), 15);
-        return vertex;
-    }
-
     double mean_alpha(int left, int top, int right, int bottom) const
     {
         const Raster texture = rgba("texture.png");
@@ -96,7 +64,9 @@ TEST_P(RunDepth, AMiddleburyFolderGivesMetres)
                                   R"("texture.png","preview.png"])");
     EXPECT_EQ(reported("/reference"),
               R"({"view":0,"width":157,"height":99,"focal_length_px":200,"baseline_m":0.1,)"
-              R"("disparity_offset_px":4,"principal_point_px":[70.5,40.5],"position_m":[0,0]})");
+              R"("disparity_offset_px":4,"lens":{"model":"pinhole","focal_px":[200,200],)"
+              R"("principal_px":[70.5,40.5],"skew_px":0,"distortion":[]},)"
+              R"("pose":{"position_m":[0,0,0],"rotation":[[1,0,0],[0,1,0],[0,0,1]]}})");
     EXPECT_EQ(reported("/tiles/searched_px"), "[0,20]");
     EXPECT_LE(percentile(differences(map("disparity"), 6, 16), 99), 0.2);
     EXPECT_LE(percentile(differences(map("depth"), 2, 16), 99), 0.04);
@@ -180,10 +150,11 @@ TEST_P(RunDepth, MisalignmentIsReportedAndRemovedUnlessToldNotTo)
                           95);
     };
     ASSERT_TRUE(succeeded(run(pair)));
-    const auto figure = [&](const char *key) { return std::stod(reported(key)); };
     EXPECT_NEAR(figure("/misalignment/1/y_px/0") - figure("/misalignment/0/y_px/0"), -0.6, 0.05);
     EXPECT_NEAR(figure("/misalignment/1/rms_px") + figure("/misalignment/0/rms_px"), 0.6, 0.05);
     EXPECT_GE(figure("/misalignment/1/largest_px"), figure("/misalignment/1/rms_px"));
+    EXPECT_NEAR(figure("/residual_px/before"), 0.6, 0.05);
+    EXPECT_LT(figure("/residual_px/after"), 0.05);
     EXPECT_LE(texture_error(), 1.5);
     ASSERT_TRUE(succeeded(run(pair + Arguments{"--no-align"})));
     EXPECT_EQ(reported("/misalignment"), "absent");

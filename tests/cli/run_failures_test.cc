@@ -45,9 +45,11 @@ TEST_F(RunFailure, HelpNamesEveryOptionAndNothingIsRun)
     const Outcome outcome = run(pair + Arguments{"--help"});
     ASSERT_TRUE(succeeded(outcome));
     for (const char *option :
-         {"--output ", "--outputs", "--rig", "--positions", "--reference", "--bayer",
-          "--no-kernels", "--no-align", "--range", "--disparity", "--radius", "--pairs",
-          "--backend", "--device", "--threads", "--isa"}) {
+         {"--output ", "--outputs",    "--rig",      "--positions", "--reference",
+          "--bayer",   "--no-kernels", "--no-align", "--range",     "--disparity",
+          "--radius",  "--pairs",      "--black",    "--white ",    "--white-balance",
+          "--cameras", "--rectified",  "--unit",     "--baseline",  "--lens",
+          "--sensor",  "--backend",    "--device",   "--threads",   "--isa"}) {
         EXPECT_THAT(outcome.out, testing::HasSubstr(option));
     }
     EXPECT_FALSE(fs::exists(folder / "out"));
@@ -63,6 +65,9 @@ TEST_F(RunFailure, AMalformedValueIsQuotedWithItsOption)
         {"--positions", {"", "0,0 1", "0,0 nan,0", "0,0-1,0", "0,5,0 1,0", "0,0 1e9,0"}},
         {"--reference", {"left", "-1", "16"}},
         {"--bayer", {"RGB", "mono", "RGBG"}},
+        {"--black", {"", "1,2", "1,2,3,4", "1,,3", "dark", "1e10"}},
+        {"--white", {"0", "-1", "1,2,3"}},
+        {"--white-balance", {"2", "2,1", "2,0,1", "2,1,1,", "2 1 1"}},
         {"--range", {"5", "5:", "9:1", "2:2", "0:inf", "0:9px", "0,5:9"}},
         {"--disparity", {"1e30"}},
         {"--outputs", {"tile", ""}},
@@ -106,6 +111,10 @@ TEST_F(RunFailure, ContradictoryOptionsAreWrongUsage)
     expect_refusal(2, pair + Arguments{"--backend=cuda", "--isa=scalar"}, {"--isa", "cuda"});
     expect_refusal(2, {"left.pgm", "--range=0:9"}, {"--range", "two or more images"});
     expect_refusal(2, {"scene", "--positions=0,0 1,0"}, {"--positions", "scene/rig.json"});
+    expect_refusal(2, pair + Arguments{"--rectified"}, {"--rectified", "--rig"});
+    expect_refusal(2, pair + Arguments{"--white-balance=2,1,1"}, {"--white-balance", "grey"});
+    expect_refusal(2, pair + Arguments{"--black=2,1,1"}, {"--black", "grey"});
+    expect_refusal(1, pair + Arguments{"--black=20", "--white=10"}, {"left.pgm", "10", "20"});
     expect_refusal(2, {"scene", "--bayer=rggb"}, {"--bayer is RGGB", "scene/rig.json", "mono"});
 }
 
@@ -162,6 +171,8 @@ TEST_F(RunFailure, ADamagedRigOrKernelFileIsNamed)
     write_scene(2, true);
     truncate("scene/kernels.tif");
     expect_refusal(1, {"scene"}, {"scene/kernels.tif"});
+    EXPECT_TRUE(succeeded(run({"scene", "--no-kernels"})));
+    fs::remove_all(folder / "out");
 
     const std::string rig = support::read_file(folder / "scene/rig.json");
     const std::string with_nan = std::regex_replace(rig, std::regex(R"(\[\s*2,)"), "[NaN,");

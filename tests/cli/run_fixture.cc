@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <random>
 #include <sstream>
 
@@ -151,6 +152,11 @@ Raster channel_of(const Raster &raster, int channel)
     return draw(1, pick, raster.width, raster.height);
 }
 
+std::filesystem::path data(const std::string &relative)
+{
+    return std::filesystem::absolute(support::data_path("data/" + relative));
+}
+
 Raster read_image(const std::filesystem::path &path)
 {
     tp_picture picture;
@@ -176,14 +182,27 @@ void Workspace::write_pnm(const std::string &name, const Raster &raster, int max
 
 void Workspace::write_float_tiff(const std::string &name, const Raster &raster) const
 {
-    const tp_tiff_page page = {
-        {raster.values.data(), raster.width, raster.height, raster.channels, TP_PIXEL_F32, 0},
-        false,
-        nullptr};
+    write_pages(name, {raster});
+}
+
+void Workspace::write_pages(const std::string &name, const std::vector<Raster> &rasters) const
+{
+    std::vector<tp_tiff_page> pages(rasters.size());
+    std::transform(rasters.begin(), rasters.end(), pages.begin(), [](const Raster &raster) {
+        return tp_tiff_page{
+            {raster.values.data(), raster.width, raster.height, raster.channels, TP_PIXEL_F32, 0}};
+    });
     const Folder files = open_folder(folder.path());
     tp_error error;
-    check(tp_write_tiff(files.get(), name.c_str(), &page, 1, &error), error);
+    check(tp_write_tiff(files.get(), name.c_str(), pages.data(), pages.size(), &error), error);
     check(tp_folder_commit(files.get(), &error), error);
+}
+
+void Workspace::write_json(const std::string &name, const std::string &format,
+                           const std::string &members) const
+{
+    support::write_file(folder / name, R"({"format": "tileproc-)" + format +
+                                           R"(", "version": 1, )" + members + "}");
 }
 
 void Workspace::write_pair(double disparity_px) const
@@ -249,6 +268,32 @@ Raster Workspace::tiles(const std::string &page) const
     return take_raster(picture);
 }
 
+Raster Workspace::map(const std::string &name) const
+{
+    return read_image(folder / "out" / (name + ".tif"));
+}
+
+// They are listed row by row, without the unknown ones.
+Vertex Workspace::vertex_at(int x, int y) const
+{
+    const Raster depth = map("depth");
+    const auto known = [&](size_t end) {
+        return std::count_if(depth.values.begin(), depth.values.begin() + end,
+                             [](float z) { return !std::isnan(z); });
+    };
+    const std::string header = "ply\nformat binary_little_endian 1.0\nelement vertex " +
+                               std::to_string(known(depth.values.size())) +
+                               "\nproperty float x\nproperty float y\nproperty float z\n"
+                               "property uchar red\nproperty uchar green\n"
+                               "property uchar blue\nend_header\n";
+    const std::string file = outputs().at("points.ply");
+    EXPECT_EQ(file.substr(0, header.size()), header);
+    EXPECT_EQ(file.size(), header.size() + 15 * known(depth.values.size()));
+    Vertex vertex{};
+    std::memcpy(&vertex, &file.at(header.size() + 15 * known(y * depth.width + x)), 15);
+    return vertex;
+}
+
 Raster Workspace::rgba(const std::string &name) const
 {
     png_image image = {};
@@ -279,6 +324,11 @@ std::string Workspace::reported(const std::string &pointer) const
     }
     std::array<char, 4096> text = {};
     return cJSON_PrintPreallocated(value, text.data(), text.size(), 0) ? text.data() : "absent";
+}
+
+double Workspace::figure(const std::string &pointer) const
+{
+    return std::stod(reported(pointer));
 }
 
 std::map<std::string, std::string> Workspace::outputs() const

@@ -25,6 +25,11 @@ struct Raster {
     float at(int x, int y, int channel = 0) const;
 };
 
+struct Vertex {
+    float x, y, z;
+    unsigned char colour[3];
+};
+
 // Neither side is a multiple of the tile's.
 constexpr int frame_width = 157, frame_height = 99, tile_columns = 20, tile_rows = 13;
 
@@ -45,6 +50,8 @@ double percentile(std::vector<double> values, double percent);
 double srgb_code(double intensity);
 
 Raster channel_of(const Raster &raster, int channel);
+// A public file or folder, by a path that holds in any working folder.
+std::filesystem::path data(const std::string &relative);
 Raster read_image(const std::filesystem::path &path);
 
 // A folder in which the program runs, so that tests name files as a user would.
@@ -53,6 +60,10 @@ class Workspace
 public:
     void write_pnm(const std::string &name, const Raster &raster, int max_value = 255) const;
     void write_float_tiff(const std::string &name, const Raster &raster) const;
+    void write_pages(const std::string &name, const std::vector<Raster> &rasters) const;
+    // One of the project's files: `format` is "rig", "scene" or "synth".
+    void write_json(const std::string &name, const std::string &format,
+                    const std::string &members) const;
     // "left.pgm" and "right.pgm".
     void write_pair(double disparity_px) const;
 
@@ -68,9 +79,14 @@ public:
     Scores scores(const Arguments &arguments) const;
 
     Raster tiles(const std::string &page = "disparity") const;
+    // An output such as "depth" or "camera-0".
+    Raster map(const std::string &name) const;
+    // A pixel's point, which needs the outputs depth and points.
+    Vertex vertex_at(int x, int y) const;
     Raster rgba(const std::string &name) const;
     // A value of the report as compact JSON, by a path such as "/cameras/1/position".
     std::string reported(const std::string &pointer) const;
+    double figure(const std::string &pointer) const;
     // The content of each file in "out" that is not hidden.
     std::map<std::string, std::string> outputs() const;
 

@@ -38,7 +38,8 @@ TEST_P(RunTexture, AMosaicOfAnyPhaseIsScaledToWhiteAndSrgbEncoded)
             return x == 40 && y == 40 ? 65535 : levels.at(phase[2 * (y % 2) + x % 2]);
         };
         write_pnm("raw.pgm", draw(1, mosaic), 65535);
-        ASSERT_TRUE(succeeded(run({"raw.pgm", "--bayer", phase, "--outputs", "texture,cameras"})));
+        ASSERT_TRUE(succeeded(run({"raw.pgm", "--bayer", phase, "--white-balance=1,1,1",
+                                   "--outputs", "texture,cameras"})));
         const Raster texture = rgba("texture.png");
         const Raster camera = read_image(folder / "out/camera-0.tif");
         // The hot pixel, 22 times white, rings faintly through the tiles that hold it.

@@ -1,0 +1,158 @@
+#include "app/run/estimate.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAMPLES_ALONG = 128, SAMPLE_COUNT = SAMPLES_ALONG * SAMPLES_ALONG, LEAST_SAMPLES = 64 };
+
+/* Of an image's readings. Noise keeps so many from being equal and greatest, unless they clip. */
+static const double least_clipped_share = 1e-4;
+enum { LEAST_CLIPPED = 32 };
+
+/* Of the white level. A sensor stops being linear a little under it. */
+static const float nearly_saturated = 0.98f;
+/* Of the samples: glints and hot pixels, which would outweigh the scene. */
+static const double brightest_share = 0.005;
+/* No light needs more, so a scene that asks for it is of one colour. */
+static const float max_gain = 4.0f;
+
+float estimate_counts(const tp_conditioning *levels, int colour, float reading)
+{
+    const float light = reading - levels->black[colour];
+    const float gain = levels->gain > 0 ? levels->gain : 1;
+    return gain * (light + levels->curvature * light * light) + levels->offset;
+}
+
+typedef struct peak {
+    float reading;
+    bool is_clipped;
+} peak;
+
+static peak find_peak(const tp_image *view)
+{
+    if (view->type == TP_PIXEL_U8) {
+        return (peak){UINT8_MAX, true};
+    }
+    const int length = view->width * view->channels;
+    float row[3 * TP_MAX_SIDE], greatest = 0;
+    size_t count = 0;
+    for (int y = 0; y < view->height; y++) {
+        tp_image_read_row(view, y, row);
+        for (int i = 0; i < length; i++) {
+            if (row[i] >= greatest) {
+                count = row[i] > greatest ? 1 : count + 1;
+                greatest = row[i];
+            }
+        }
+    }
+    return (peak){greatest,
+                  count >= fmax(LEAST_CLIPPED, least_clipped_share * length * view->height)};
+}
+
+/* One level serves all the cameras, since a lower one would clip the others' readings too. */
+void estimate_white_levels(tp_rig *rig, const tp_image *views)
+{
+    peak peaks[TP_MAX_CAMERAS] = {0}, top = {0};
+#pragma omp parallel for
+    for (int i = 0; i < rig->camera_count; i++) {
+        if (rig->cameras[i].conditioning.white == 0) {
+            peaks[i] = find_peak(&views[i]);
+        }
+    }
+    for (int i = 0; i < rig->camera_count; i++) {
+        if (peaks[i].reading > top.reading ||
+            (peaks[i].reading == top.reading && peaks[i].is_clipped)) {
+            top = peaks[i];
+        }
+    }
+    for (int i = 0; top.is_clipped && i < rig->camera_count; i++) {
+        tp_conditioning *levels = &rig->cameras[i].conditioning;
+        const float black = fmaxf(levels->black[0], fmaxf(levels->black[1], levels->black[2]));
+        if (levels->white == 0 && top.reading > black) {
+            levels->white = top.reading;
+        }
+    }
+}
+
+/* One camera's colours on a grid, each from 2x2 pixels; NaN where one is saturated or black. */
+typedef struct survey {
+    float counts[3][SAMPLE_COUNT];
+    float rows[2][TP_MAX_SIDE];
+} survey;
+
+/* The first of the two pixels of a cell, along a side. */
+static int cell_start(int index, int side_px)
+{
+    return (2 * index + 1) * (side_px / 2) / (2 * SAMPLES_ALONG) * 2;
+}
+
+static void sample_cell(const char *pattern, const tp_conditioning *levels, int x, int index,
+                        survey *found)
+{
+    float counts[3];
+    bool is_exposed = true;
+    for (int colour = 0; colour < 3; colour++) {
+        const ptrdiff_t place = strchr(pattern, "RGB"[colour]) - pattern;
+        const float reading = found->rows[place / 2][x + place % 2];
+        counts[colour] = estimate_counts(levels, colour, reading);
+        is_exposed &= counts[colour] > 0;
+        is_exposed &= levels->white == 0 || reading < nearly_saturated * levels->white;
+    }
+    for (int colour = 0; colour < 3; colour++) {
+        found->counts[colour][index] = is_exposed ? counts[colour] : NAN;
+    }
+}
+
+static void sample(const tp_rig *rig, const tp_image *view, int camera, survey *found)
+{
+    const char *pattern = tp_sensor_name(rig->sensor);
+    for (int row = 0; row < SAMPLES_ALONG; row++) {
+        for (int i = 0; i < 2; i++) {
+            tp_image_read_row(view, cell_start(row, view->height) + i, found->rows[i]);
+        }
+        for (int column = 0; column < SAMPLES_ALONG; column++) {
+            sample_cell(pattern, &rig->cameras[camera].conditioning,
+                        cell_start(column, view->width), row * SAMPLES_ALONG + column, found);
+        }
+    }
+}
+
+/* The "shades of grey" estimate: the fourth power lets bright surfaces count most, and they are the
+ * likeliest to be neutral. Adds to `sum`, and returns the number of samples. */
+static int add_powers(float *counts, double *sum)
+{
+    const float limit = tp_quantile(counts, SAMPLE_COUNT, 1 - brightest_share);
+    int known = 0;
+    for (int i = 0; i < SAMPLE_COUNT; i++) {
+        if (!isnan(counts[i])) {
+            const double value = fminf(counts[i], limit), square = value * value;
+            *sum += square * square;
+            known++;
+        }
+    }
+    return known;
+}
+
+tp_status estimate_white_balance(tp_rig *rig, const tp_image *views, tp_error *error)
+{
+    survey *found = malloc(sizeof *found);
+    if (!found) {
+        return tp_fail(error, TP_ERR_MEMORY, "out of memory for a sample of the images' colours");
+    }
+    double sums[3] = {0};
+    int known = 0;
+    for (int camera = 0; camera < rig->camera_count; camera++) {
+        sample(rig, &views[camera], camera, found);
+        for (int colour = 0; colour < 3; colour++) {
+            known += add_powers(found->counts[colour], &sums[colour]);
+        }
+    }
+    for (int colour = 0; known >= 3 * LEAST_SAMPLES && colour < 3; colour++) {
+        const float gain = (float)sqrt(sqrt(sums[1] / sums[colour]));
+        rig->white_balance[colour] = fminf(fmaxf(gain, 1 / max_gain), max_gain);
+    }
+    free(found);
+    return TP_OK;
+}

@@ -1,0 +1,17 @@
+/* Levels that nothing told, from the images themselves. */
+#ifndef APP_RUN_ESTIMATE_H
+#define APP_RUN_ESTIMATE_H
+
+#include "tileproc/tileproc.h"
+
+/** What a reading is conditioned to where the flat is 1, before the white balance. */
+float estimate_counts(const tp_conditioning *levels, int colour, float reading);
+
+/** Gives the cameras that lack a white level the one at which their images clip, if they do. */
+void estimate_white_levels(tp_rig *rig, const tp_image *views);
+
+/** Sets the white balance of a rig of mosaics, with green's gain at 1. It stays unknown if too
+ *  little of the scene is exposed well. */
+tp_status estimate_white_balance(tp_rig *rig, const tp_image *views, tp_error *error);
+
+#endif
