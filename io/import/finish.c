@@ -132,6 +132,9 @@ static tp_status check_rig(tp_import *import)
     tp_rig rig = import->file->rig;
     if (!rig.width) {
         rig.width = rig.height = TP_MIN_SIDE;
+        for (int i = 0; i < rig.camera_count; i++) {
+            rig.cameras[i].conditioning.defect_count = 0; /* They wait for the real frame. */
+        }
     }
     tp_view view;
     tp_error reason;
