@@ -10,7 +10,6 @@ import math
 import os
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -21,12 +20,9 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from comparing import Picture, create_parser, create_sgbm, read, run_program, sgbm_pixels
 
-SOURCE = Path(__file__).resolve().parent.parent
 MODES = {"SGBM HH": cv2.STEREO_SGBM_MODE_HH, "SGBM 3WAY": cv2.STEREO_SGBM_MODE_SGBM_3WAY}
-BLOCK = 3
-SUBPIXELS = 16
 # Each heading with its key in a row and its decimals.
 COLUMNS = {
     "bad-0.5": ("bad_0.5_percent", 2),
@@ -38,7 +34,6 @@ COLUMNS = {
     "ms": ("ms", 0),
 }
 
-Picture = NDArray[Any]
 Row = dict[str, Any]
 
 
@@ -102,31 +97,11 @@ def cotton(folder: Path) -> Scene:
     return Scene("cotton", (view(0, 0), view(4, 0)), range(-8, 8), truth, runs, pair_baselines=4)
 
 
-def read(path: Path, flags: int) -> Picture:
-    picture = cv2.imread(str(path), flags)
-    if picture is None:
-        sys.exit(f"{path}: OpenCV cannot read it")
-    return picture
-
-
 def time_sgbm(
     pair: list[Picture], search: range, mode: int, repeats: int
 ) -> tuple[Picture, list[float]]:
     """Returns the disparity in sixteenths of a pixel, and each call's time in ms."""
-    samples = BLOCK * BLOCK * (3 if pair[0].ndim == 3 else 1)
-    matcher = cv2.StereoSGBM.create(
-        minDisparity=search.start,
-        numDisparities=len(search),
-        blockSize=BLOCK,
-        P1=8 * samples,
-        P2=32 * samples,
-        disp12MaxDiff=1,
-        preFilterCap=63,
-        uniquenessRatio=5,
-        speckleWindowSize=100,
-        speckleRange=2,
-        mode=mode,
-    )
+    matcher = create_sgbm(pair[0], search, mode)
     times_ms = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -144,11 +119,7 @@ class Comparison:
     work: Path
 
     def tileproc(self, *arguments: str | Path) -> str:
-        command = [str(word) for word in (self.program, *arguments, "--threads", self.threads)]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            sys.exit(f"{' '.join(command)}\n{done.stderr.strip()}")
-        return done.stdout
+        return run_program(self.program, *arguments, "--threads", self.threads)
 
     def score(self, scene: Scene, method: str, result: Path, ms: float) -> Row:
         scale = str(scene.pair_baselines)
@@ -165,8 +136,8 @@ class Comparison:
             for path in scene.pair
         ]
         padded, times_ms = time_sgbm(pair, scene.search, MODES[method], self.repeats)
-        pixels = padded[:, left : padded.shape[1] - right] / SUBPIXELS
-        disparity = np.where(pixels < scene.search.start, np.nan, pixels / scene.pair_baselines)
+        pixels = sgbm_pixels(padded[:, left : padded.shape[1] - right], scene.search)
+        disparity = pixels / scene.pair_baselines
         result = self.work / "sgbm.pfm"
         cv2.imwrite(str(result), disparity.astype(np.float32))
         return self.score(scene, method, result, min(times_ms))
@@ -239,23 +210,15 @@ def print_speed(comparison: Comparison) -> None:
 
 
 def parse_arguments() -> argparse.Namespace:
-    data = Path(os.environ.get("TILEPROC_DATA", SOURCE.parent / "shared")) / "data"
     cores = len(os.sched_getaffinity(0))
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
-    )
+    parser = create_parser(__doc__, "the folder that holds stereo/ and multiview/")
     add = parser.add_argument
-    add("--data", type=Path, default=data, help="the folder that holds stereo/ and multiview/")
-    add("--program", type=Path, default=SOURCE / "build/bin/tileproc", help="tileproc itself")
-    add("--backend", choices=["auto", "cpu", "cuda"], default="cpu", help="for the public scenes")
     add("--threads", type=int, default=cores, help="of both programs")
     add("--repeat", type=int, default=5, help="timed calls of each")
     add("--only", choices=["accuracy", "speed"], help="leave out the other part")
     arguments = parser.parse_args()
     if min(arguments.threads, arguments.repeat) < 1:
         parser.error("--threads and --repeat must be 1 or more")
-    if not arguments.program.is_file():
-        parser.error(f"found no {arguments.program}: build it, or give --program")
     if arguments.only != "speed" and not (arguments.data / "stereo").is_dir():
         parser.error(f"found no {arguments.data / 'stereo'}: give --data, or --only speed")
     return arguments
@@ -267,7 +230,7 @@ def main() -> None:
     print(f"OpenCV {cv2.getVersionString()}, {arguments.threads} threads")
     with tempfile.TemporaryDirectory() as work:
         comparison = Comparison(
-            arguments.program.resolve(),
+            arguments.program,
             arguments.backend,
             arguments.threads,
             arguments.repeat,

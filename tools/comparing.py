@@ -1,0 +1,77 @@
+"""What the comparisons with OpenCV share: its matcher's settings, and running tileproc."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+SOURCE = Path(__file__).resolve().parent.parent
+BLOCK = 3
+SUBPIXELS = 16
+
+Picture = NDArray[Any]
+
+
+def read(path: Path, flags: int) -> Picture:
+    picture = cv2.imread(str(path), flags)
+    if picture is None:
+        sys.exit(f"{path}: OpenCV cannot read it")
+    return picture
+
+
+def create_sgbm(picture: Picture, search: range, mode: int) -> cv2.StereoSGBM:
+    """For pictures with as many channels as this one; `search` has a multiple of 16 steps."""
+    samples = BLOCK * BLOCK * (3 if picture.ndim == 3 else 1)
+    return cv2.StereoSGBM.create(
+        minDisparity=search.start,
+        numDisparities=len(search),
+        blockSize=BLOCK,
+        P1=8 * samples,
+        P2=32 * samples,
+        disp12MaxDiff=1,
+        preFilterCap=63,
+        uniquenessRatio=5,
+        speckleWindowSize=100,
+        speckleRange=2,
+        mode=mode,
+    )
+
+
+def sgbm_pixels(disparity: Picture, search: range) -> Picture:
+    """From SGBM's sixteenths to pixels, with NaN for unknown."""
+    pixels = disparity / SUBPIXELS
+    return np.where(pixels < search.start, np.nan, pixels)
+
+
+def run_program(*words: str | int | Path) -> str:
+    command = [str(word) for word in words]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(command)}\n{done.stderr.strip()}")
+    return done.stdout
+
+
+def program_path(text: str) -> Path:
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"found no {text}: build it, or give --program")
+    return Path(text).resolve()
+
+
+def create_parser(description: str | None, data_help: str) -> argparse.ArgumentParser:
+    """With the options --data, --program and --backend."""
+    data = Path(os.environ.get("TILEPROC_DATA", SOURCE.parent / "shared")) / "data"
+    program = str(SOURCE / "build/bin/tileproc")
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    add = parser.add_argument
+    add("--data", type=Path, default=data, help=data_help)
+    add("--program", type=program_path, default=program, help="tileproc itself")
+    add("--backend", choices=["auto", "cpu", "cuda"], default="cpu", help="for the public scenes")
+    return parser
