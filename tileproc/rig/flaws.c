@@ -95,7 +95,6 @@ static tp_defect find_neighbours(const gain_map *map, int x, int y, int channel)
     const bool is_diagonal = is_mosaic && colour_at(map, x, y, channel) == TP_GREEN;
     int dx = is_mosaic && !is_diagonal ? 2 : 1, dy = is_diagonal;
     tp_defect defect = {.at = index_of(map, x, y, channel)};
-    float total = 0;
     for (int i = 0; i < 4; i++) {
         for (int away = 1; away <= FURTHEST_NEIGHBOUR && defect.weights[i] == 0; away++) {
             const int column = x + away * dx, row = y + away * dy;
@@ -105,10 +104,15 @@ static tp_defect find_neighbours(const gain_map *map, int x, int y, int channel)
                 defect.weights[i] = 1 / (float)away;
             }
         }
-        total += defect.weights[i];
         const int turned = -dy;
         dy = dx;
         dx = turned;
+    }
+    float total = 0;
+    for (int i = 0; i < 4; i++) {
+        /* Without its opposite, a neighbour would carry the picture's slope into the defect. */
+        defect.weights[i] *= defect.weights[i ^ 2] > 0 ? 1 : 1e-3f;
+        total += defect.weights[i];
     }
     for (int i = 0; i < 4 && total > 0; i++) {
         defect.weights[i] /= total;
