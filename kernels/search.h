@@ -66,7 +66,8 @@ typedef struct tp_search_camera {
     tp_sample sample;
     tp_levels levels;
     tp_warp warp; /* from the frame to the corrected image; its extra value is 1 where that sees */
-    float u, v, ahead_per_px; /* the last is baselines forward, over the focal length */
+    float u, v;
+    float baseline_slopes[2][2]; /* of u and v, along x and y from the principal point */
     float alignment[2][6];
     int phases; /* a bit for each one that is used */
 } tp_search_camera;
@@ -81,7 +82,7 @@ typedef struct tp_search {
     float noise, contrast;
 
     /* Unless the search is warped, its two views and its two sets of images are the same. */
-    bool is_warped, is_off_plane, is_always_reduced;
+    bool is_warped, has_slopes, is_always_reduced;
     tp_warp from_view; /* its extra value is a gain, and negative beyond the frame */
     float principal_px[2];
     /* The reference view's disparity is the gain times (the search's + offset_px) - view_offset_px

@@ -7,10 +7,11 @@ namespace
 {
 
 constexpr int threads = 256;
+constexpr int resident_blocks = 4; // on a multiprocessor; this sets their number of registers
 
 // The warps of a block take neighbouring rows, which share most of what they read.
 template <void (*Step)(const tp_preparation *, tp_cell), bool ByVector>
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(threads, resident_blocks)
     prepare_kernel(const __grid_constant__ tp_preparation work, tp_grid grid)
 {
     const int x = static_cast<int>(blockIdx.x * blockDim.x + (ByVector ? 0 : threadIdx.x));

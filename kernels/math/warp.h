@@ -29,12 +29,30 @@ TP_INLINE tp_vf tp_mix(tp_vf a, tp_vf b, tp_vf share_of_b)
     return a + share_of_b * (b - a);
 }
 
-TP_INLINE tp_vf tp_read_warp(const tp_warp *warp, int plane, tp_warp_cell cell)
+/* At a cell's upper and lower edge. */
+typedef struct tp_warp_column {
+    tp_vf upper, lower;
+} tp_warp_column;
+
+TP_INLINE tp_warp_column tp_read_warp_column(const tp_warp *warp, int plane, tp_warp_cell cell)
 {
     const float *upper = tp_warp_plane(warp, plane), *lower = upper + warp->columns;
-    return tp_mix(tp_mix(tp_gather(upper, cell.first), tp_gather(upper + 1, cell.first), cell.x),
-                  tp_mix(tp_gather(lower, cell.first), tp_gather(lower + 1, cell.first), cell.x),
-                  cell.y);
+    const tp_warp_column column = {
+        tp_mix(tp_gather(upper, cell.first), tp_gather(upper + 1, cell.first), cell.x),
+        tp_mix(tp_gather(lower, cell.first), tp_gather(lower + 1, cell.first), cell.x)};
+    return column;
+}
+
+/* `down_px` below the cell's point, and within the cell. */
+TP_INLINE tp_vf tp_along_column(const tp_warp *warp, tp_warp_column column, tp_warp_cell cell,
+                                int down_px)
+{
+    return tp_mix(column.upper, column.lower, cell.y + (float)down_px * warp->per_px);
+}
+
+TP_INLINE tp_vf tp_read_warp(const tp_warp *warp, int plane, tp_warp_cell cell)
+{
+    return tp_along_column(warp, tp_read_warp_column(warp, plane, cell), cell, 0);
 }
 
 /* Of the nearest node to a point inside the frame. */

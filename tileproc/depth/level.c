@@ -3,10 +3,12 @@
 #include <math.h>
 
 #include "kernels/math/search/planes.h"
+#include "tileproc/depth/shutter.h"
 
 enum { OUTER_LABELS = 5, FINE_LABELS = 64, WIDE_VOTE_SPACING = 4 };
 
 #define MIN_BASELINE 1e-6f
+#define NEGLIGIBLE_SLOPE 1e-3f /* of the baselines, from the middle of the frame to its corner */
 
 /* The maps of one level; each pair belongs to the two anchors. */
 typedef struct level_maps {
@@ -70,14 +72,14 @@ static void choose_anchors(tp_search *s)
     }
 }
 
-/* A camera that sees a point in another row sees it at another time, when the rig has turned. */
-static void allow_for_turning(const tp_context *ctx, int index, tp_search_camera *camera)
+static bool has_slopes(const tp_search *s)
 {
-    const double *turn_rad_s = ctx->preparation.tiles.movement.turn_rad_s;
-    const double px_per_rad_s =
-        camera->v * ctx->geometry->cameras[index].shutter.line_time_s * ctx->geometry->focal_px;
-    camera->u -= (float)(px_per_rad_s * turn_rad_s[1]);
-    camera->v += (float)(px_per_rad_s * turn_rad_s[0]);
+    float steepest = 0;
+    for (int i = 0; i < 4 * s->cameras; i++) {
+        steepest = fmaxf(steepest, fabsf(s->camera[i / 4].baseline_slopes[i / 2 % 2][i % 2]));
+    }
+    return steepest * 0.5f * (float)(s->frame_width + s->frame_height) >
+           NEGLIGIBLE_SLOPE * rig_extent(s);
 }
 
 tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, tp_search *search,
@@ -93,10 +95,9 @@ tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, tp_search 
         camera->stride = source->stride;
         camera->sample = source->sample;
         camera->levels = source->levels;
-        if (ctx->preparation.tiles.movement.is_moving) {
-            allow_for_turning(ctx, i, camera);
-        }
     }
+    tp_allow_for_motion(ctx, search);
+    search->has_slopes = has_slopes(search);
     if (rig_extent(search) < MIN_BASELINE) {
         return tp_fail(error, TP_ERR_ARGUMENT,
                        "all cameras are at one position, so there is no disparity to measure");
@@ -168,7 +169,7 @@ static void choose_phases(tp_search *s)
         tp_search_camera *camera = &s->camera[i];
         const bool x = is_fractional(s, camera->u - a.u) || is_fractional(s, camera->u - b.u);
         const bool y = is_fractional(s, camera->v - a.v) || is_fractional(s, camera->v - b.v);
-        camera->phases = s->is_off_plane ? 15 : 1 | x << 1 | y << 2 | (x && y) << 3;
+        camera->phases = s->has_slopes ? 15 : 1 | x << 1 | y << 2 | (x && y) << 3;
     }
 }
 

@@ -65,8 +65,10 @@ static tp_status rectify_images(matcher *m, tp_error *error)
     const size_t floats = (size_t)s->frame_width * s->frame_height * s->cameras * s->colours;
     TP_TRY(tp_reserve(m->ctx, TP_SLOT_RECTIFIED, floats * sizeof(float), &images, error));
     s->images = images;
-    return tp_run_step(m->ctx, s, TP_STEP_rectify,
-                       (tp_grid){s->frame_width, s->frame_height, s->cameras}, error);
+    return tp_run_step(
+        m->ctx, s, TP_STEP_rectify,
+        (tp_grid){s->frame_width, tp_cells_along(s->frame_height, TP_WARPED_ROWS), s->cameras},
+        error);
 }
 
 static size_t lay_out_tiles(tp_search *s, tp_arena arena)
@@ -114,9 +116,9 @@ static tp_status align(matcher *m, const tp_search *level, tp_error *error)
     for (int i = 0; i < m->pass.cameras; i++) {
         for (int k = 0; k < 2 * TP_ALIGNMENT_TERMS; k++) {
             const int axis = k / TP_ALIGNMENT_TERMS, term = k % TP_ALIGNMENT_TERMS;
-            m->search.camera[i].alignment[axis][term] =
-                roundf(m->pass.sources[i].alignment[axis][term] * 16) / 16;
-            largest_px = fmaxf(largest_px, fabsf(m->search.camera[i].alignment[axis][term]));
+            const float found_px = roundf(m->pass.sources[i].alignment[axis][term] * 16) / 16;
+            m->search.camera[i].alignment[axis][term] += found_px;
+            largest_px = fmaxf(largest_px, fabsf(found_px));
         }
     }
     return largest_px > NEGLIGIBLE_MISALIGNMENT_PX ? rectify_images(m, error) : TP_OK;

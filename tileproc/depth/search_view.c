@@ -197,10 +197,8 @@ static tp_status warp_search(tp_context *ctx, tp_error *error)
         tp_search_camera *camera = &search->camera[i];
         camera->u = rounded(at.x);
         camera->v = rounded(at.y * view.focal_px[1] / view.focal_px[0]);
-        camera->ahead_per_px = (float)(at.z / view.focal_px[0]);
-        search->is_off_plane |=
-            fabsf(camera->ahead_per_px) * (float)(search->frame_width + search->frame_height) >
-            2e-3f;
+        camera->baseline_slopes[0][0] = camera->baseline_slopes[1][1] =
+            (float)(-at.z / view.focal_px[0]);
         view.camera = i;
         const tp_warp_source to_camera = {search->frame_width, search->frame_height,
                                           view.focal_px[0], camera_node, &view};
@@ -215,14 +213,16 @@ tp_status tp_plan_search_view(tp_context *ctx, tp_error *error)
     if (ctx->search.cameras) {
         return TP_OK;
     }
-    ctx->search = (tp_search){.view_width = pass->width,
-                              .view_height = pass->height,
-                              .frame_width = pass->width,
-                              .frame_height = pass->height,
-                              .tiles_x = pass->tiles_x,
-                              .tiles_y = pass->tiles_y,
-                              .colours = pass->colours,
-                              .typical_gain = 1};
+    ctx->search =
+        (tp_search){.view_width = pass->width,
+                    .view_height = pass->height,
+                    .frame_width = pass->width,
+                    .frame_height = pass->height,
+                    .tiles_x = pass->tiles_x,
+                    .tiles_y = pass->tiles_y,
+                    .colours = pass->colours,
+                    .principal_px = {0.5f * (float)pass->width, 0.5f * (float)pass->height},
+                    .typical_gain = 1};
     ctx->search_gains = (tp_range){1, 1};
     for (int i = 0; i < pass->cameras; i++) {
         ctx->search.camera[i].u = pass->sources[i].u;

@@ -14,14 +14,10 @@ typedef struct cells {
     int columns, rows;
 } cells;
 
-int tp_blind_cells_along(int side_px)
-{
-    return (side_px + TP_BLIND_CELL - 1) / TP_BLIND_CELL;
-}
-
 static cells create_cells(int width, int height)
 {
-    const int columns = tp_blind_cells_along(width), rows = tp_blind_cells_along(height);
+    const int columns = tp_cells_along(width, TP_BLIND_CELL),
+              rows = tp_cells_along(height, TP_BLIND_CELL);
     return (cells){calloc((size_t)columns * rows, 1), columns, rows};
 }
 
@@ -36,7 +32,7 @@ static span cells_near(int first, int end, int mask_px, int side_px)
     const int from_px = (int)((int64_t)first * side_px / mask_px) - MASK_MARGIN_PX;
     const int to_px = (int)((int64_t)end * side_px / mask_px) + MASK_MARGIN_PX;
     return (span){from_px > 0 ? from_px / TP_BLIND_CELL : 0,
-                  tp_blind_cells_along(to_px < side_px ? to_px : side_px)};
+                  tp_cells_along(to_px < side_px ? to_px : side_px, TP_BLIND_CELL)};
 }
 
 static void mark_mask(const tp_image *mask, const tp_frame_work *frame, cells sensor)

@@ -4,8 +4,6 @@
 
 #include "tileproc/internal.h"
 
-int tp_blind_cells_along(int side_px);
-
 /* Gives a camera of ctx->geometry its blind map if it needs one, for the context to free. */
 tp_status tp_find_blind_cells(tp_context *ctx, int camera, const tp_image *mask, tp_error *error);
 

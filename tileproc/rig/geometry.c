@@ -165,8 +165,8 @@ tp_status tp_upload_geometry(tp_context *ctx, const tp_rig *rig, tp_error *error
                                    .disparity_offset_px = ctx->view.disparity_offset_px,
                                    .shutter = reference_shutter(&placed),
                                    .tiles_x = ctx->pass.tiles_x,
-                                   .blind_columns = tp_blind_cells_along(rig->width),
-                                   .blind_rows = tp_blind_cells_along(rig->height),
+                                   .blind_columns = tp_cells_along(rig->width, TP_BLIND_CELL),
+                                   .blind_rows = tp_cells_along(rig->height, TP_BLIND_CELL),
                                    .rays = rays};
     const tp_optics reference = tp_optics_in_frame(&ctx->view.lens, rig->width, rig->height);
     find_rays(ctx, &reference, rays);

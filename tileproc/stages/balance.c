@@ -2,13 +2,17 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "kernels/math/levels.h"
 #include "kernels/math/spectrum.h"
 #include "tileproc/quantile.h"
+#include "tileproc/stages/condition.h"
 #include "tileproc/stages/prepare.h"
 
-enum { MOST_PROBES = 512, LEAST_PROBES = 8, ROUNDS = 12 };
+enum { MOST_PROBES = 512, LEAST_PROBES = 8, GUESSES = 48, ROUNDS = 6 };
 
 #define TUKEY_LIMIT 6.0f /* times the median residual */
+#define TOLERANCE 4.0f   /* the same: cameras differ this much where they see the same */
+#define NEARLY_SATURATED 0.97f
 
 typedef struct probes {
     int count;
@@ -35,9 +39,14 @@ static void choose_probes(const tp_pass *pass, const float *disparity_px, float 
     }
 }
 
-/* Keeps the probes that no camera misses, which would leave its spectrum at zero. */
-static void read_levels(const tp_pass *pass, const float *spectra, probes *found)
+/* Keeps the probes that no camera misses, which would leave its spectrum at zero, or saturates on.
+ */
+static void read_levels(const tp_context *ctx, const float *spectra, probes *found)
 {
+    const tp_pass *pass = &ctx->pass;
+    tp_levels levels[TP_MAX_CAMERAS];
+    tp_find_levels(ctx, NULL, levels);
+    const float ceiling = tp_apply_levels(levels, 0, INFINITY);
     const int listed = found->count;
     found->count = 0;
     for (int probe = 0; probe < listed; probe++) {
@@ -50,7 +59,7 @@ static void read_levels(const tp_pass *pass, const float *spectra, probes *found
             const float level = tp_level(tp_bin_from_quadrants((tp_quadrants){
                 q[0], q[TP_BINS], q[(ptrdiff_t)2 * TP_BINS], q[(ptrdiff_t)3 * TP_BINS]}));
             found->levels[camera][colour][found->count] = level;
-            is_seen &= level != 0 && isfinite(level);
+            is_seen &= level != 0 && fabsf(level) < NEARLY_SATURATED * fabsf(ceiling);
         }
         found->count += is_seen;
     }
@@ -83,13 +92,14 @@ static tp_status measure_probes(tp_context *ctx, const tp_job *given, const tp_s
     if (status == TP_OK && found->count > 0) {
         status = tp_process(ctx, &job, error);
     }
-    read_levels(pass, spectra, found);
+    read_levels(ctx, spectra, found);
     free(spectra);
     return status;
 }
 
 typedef struct line {
     double gain, offset;
+    float residual; /* the median */
 } line;
 
 /* Both levels are in error, so the gain is the ratio of their spreads. Where those are no more
@@ -112,31 +122,50 @@ static line fit_line(const float *x, const float *y, const float *weights, int c
     return (line){gain, mean_y - gain * mean_x};
 }
 
-/* Occlusions, glints and saturation lie off the line, and lose their weight. */
+static line judge(line fit, const float *x, const float *y, int count)
+{
+    float residuals[MOST_PROBES];
+    for (int i = 0; i < count; i++) {
+        residuals[i] = (float)fabs(fit.gain * x[i] + fit.offset - y[i]);
+    }
+    fit.residual = tp_quantile(residuals, count, 0.5);
+    return fit;
+}
+
+/* The best of the lines through two probes, which up to half of them may miss. */
+static line guess_line(const float *x, const float *y, int count)
+{
+    line best = judge((line){.gain = 1}, x, y, count);
+    for (int i = 0; i < GUESSES; i++) {
+        const int a = i * count / GUESSES, b = (a + 1 + i * 37 % (count - 1)) % count;
+        const double gain = (y[b] - y[a]) / (double)(x[b] - x[a]);
+        const line guess = judge((line){.gain = gain, .offset = y[a] - gain * x[a]}, x, y, count);
+        best = gain > 0 && guess.residual < best.residual ? guess : best;
+    }
+    return best;
+}
+
+/* Occlusions and glints lie off the line, and lose their weight. */
 static line fit_robustly(const float *x, const float *y, int count, float noise)
 {
-    float weights[MOST_PROBES], residuals[MOST_PROBES];
-    for (int i = 0; i < count; i++) {
-        weights[i] = 1;
-    }
-    line fit = fit_line(x, y, weights, count, noise);
+    line fit = guess_line(x, y, count);
     for (int round = 0; round < ROUNDS; round++) {
+        const double limit = TUKEY_LIMIT * fit.residual + 0.01 * noise + 1e-30;
+        float weights[MOST_PROBES];
         for (int i = 0; i < count; i++) {
-            weights[i] = residuals[i] = (float)fabs(fit.gain * x[i] + fit.offset - y[i]);
+            const double miss = (fit.gain * x[i] + fit.offset - y[i]) / limit;
+            const double rest = fmax(1 - miss * miss, 0);
+            weights[i] = (float)(rest * rest);
         }
-        const float limit =
-            TUKEY_LIMIT * tp_quantile(residuals, count, 0.5) + 0.01f * noise + 1e-30f;
-        for (int i = 0; i < count; i++) {
-            const float rest = fmaxf(1 - (weights[i] / limit) * (weights[i] / limit), 0);
-            weights[i] = rest * rest;
-        }
-        fit = fit_line(x, y, weights, count, noise);
+        fit = judge(fit_line(x, y, weights, count, noise), x, y, count);
     }
     return fit;
 }
 
-static void fit_cameras(const tp_pass *pass, const probes *found, float noise, tp_balance *balance)
+/* Returns the largest of the fits' residuals. */
+static float fit_cameras(const tp_pass *pass, const probes *found, float noise, tp_balance *balance)
 {
+    float residual = 0;
     int reference = -1;
     for (int i = pass->cameras - 1; i >= 0; i--) {
         reference = pass->sources[i].u == 0 && pass->sources[i].v == 0 ? i : reference;
@@ -153,8 +182,10 @@ static void fit_cameras(const tp_pass *pass, const probes *found, float noise, t
             const line fit = fit_robustly(found->levels[i][k], target, found->count, noise / 4);
             balance[i].gain[k] = (float)fit.gain;
             balance[i].offset[k] = (float)fit.offset;
+            residual = fmaxf(residual, fit.residual);
         }
     }
+    return residual;
 }
 
 static tp_status balance_cameras(tp_context *ctx, const tp_job *job, probes *found,
@@ -167,8 +198,8 @@ static tp_status balance_cameras(tp_context *ctx, const tp_job *job, probes *fou
         return TP_OK;
     }
     balanced.is_balanced = true;
-    fit_cameras(&ctx->pass, found, settings->noise, balanced.balance);
-    TP_TRY(tp_measure_scale(ctx, job->views, &balanced, error));
+    const float residual = fit_cameras(&ctx->pass, found, settings->noise, balanced.balance);
+    TP_TRY(tp_measure_scale(ctx, job->views, TOLERANCE * residual, &balanced, error));
     *settings = balanced;
     return TP_OK;
 }

@@ -58,13 +58,14 @@ static tp_status run_steps(tp_context *ctx, tp_error *error)
         const tp_frame_work *frame = &work->frames[i];
         tp_grid *samples = &grids[TP_PREPARE_condition], *defects = &grids[TP_PREPARE_mend];
         if (frame->conditioned) {
-            const int rows = (frame->height + TP_CONDITIONED_ROWS - 1) / TP_CONDITIONED_ROWS;
+            const int rows = tp_cells_along(frame->height, TP_CONDITIONED_ROWS);
             *samples = (tp_grid){larger(samples->columns, frame->width * channels),
                                  larger(samples->rows, rows), cameras};
         }
         *defects = (tp_grid){larger(defects->columns, frame->defect_count), 1, cameras};
         if (frame->resampled) {
-            grids[TP_PREPARE_resample] = (tp_grid){work->width * channels, work->height, cameras};
+            grids[TP_PREPARE_resample] = (tp_grid){
+                work->width * channels, tp_cells_along(work->height, TP_WARPED_ROWS), cameras};
         }
     }
     for (int step = 0; step < TP_PREPARATION_STEP_COUNT; step++) {

@@ -111,7 +111,7 @@ bool tp_knows_gains(const tp_context *ctx)
     return knows;
 }
 
-static void choose_scale(const tp_context *ctx, survey *sums, tp_settings *settings)
+static void choose_scale(const tp_context *ctx, survey *sums, float mismatch, tp_settings *settings)
 {
     const double count = sums->count ? (double)sums->count : 1;
     const float level = (float)fabs(sums->level / count);
@@ -127,7 +127,8 @@ static void choose_scale(const tp_context *ctx, survey *sums, tp_settings *setti
     /* Cameras agree up to their noise, to what a pixel's misalignment typically changes, and to the
      * difference of their exposures until that is known. */
     const bool are_equal = settings->is_balanced || tp_knows_gains(ctx);
-    const float level_spread = are_equal ? 0 : (float)fmax(sums->brightest - sums->darkest, 0);
+    const float level_spread =
+        are_equal ? mismatch : (float)fmax(sums->brightest - sums->darkest, 0);
     const float tolerance = hypotf(hypotf(4 * noise, gradient), level_spread);
     settings->noise = noise;
     settings->contrast = fmaxf(gradient, noise);
@@ -138,8 +139,8 @@ static void choose_scale(const tp_context *ctx, survey *sums, tp_settings *setti
                                : tolerance / (2 * sqrtf(fmaxf(level, settings->shot_floor)));
 }
 
-tp_status tp_measure_scale(tp_context *ctx, const tp_image *views, tp_settings *settings,
-                           tp_error *error)
+tp_status tp_measure_scale(tp_context *ctx, const tp_image *views, float mismatch,
+                           tp_settings *settings, tp_error *error)
 {
     size_t row_floats = 0;
     for (int i = 0; i < ctx->pass.cameras; i++) {
@@ -162,7 +163,7 @@ tp_status tp_measure_scale(tp_context *ctx, const tp_image *views, tp_settings *
         status = add_view(ctx, &views[i], &levels[i], &sums, memory, samples, error);
     }
     if (status == TP_OK) {
-        choose_scale(ctx, &sums, settings);
+        choose_scale(ctx, &sums, mismatch, settings);
     }
     free(memory);
     return status;
@@ -187,7 +188,7 @@ tp_status tp_measure_settings(tp_context *ctx, const tp_image *views, tp_setting
         .unit_baseline = typical_baseline(&ctx->pass),
         .remove_dust = true,
     };
-    TP_TRY(tp_measure_scale(ctx, views, &measured, error));
+    TP_TRY(tp_measure_scale(ctx, views, 0, &measured, error));
     *settings = measured;
     return TP_OK;
 }

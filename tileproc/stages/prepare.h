@@ -11,9 +11,10 @@
 tp_status tp_apply_settings(tp_context *ctx, const tp_settings *settings, const tp_image *views,
                             tp_error *error);
 
-/* Measures the settings that follow the images' scale, under their balance if they have one. */
-tp_status tp_measure_scale(tp_context *ctx, const tp_image *views, tp_settings *settings,
-                           tp_error *error);
+/* Measures the settings that follow the images' scale, under their balance if they have one.
+ * `mismatch` is what that leaves between the cameras' levels. */
+tp_status tp_measure_scale(tp_context *ctx, const tp_image *views, float mismatch,
+                           tp_settings *settings, tp_error *error);
 
 /* Whether the rig gives every camera's gain. */
 bool tp_knows_gains(const tp_context *ctx);

@@ -11,12 +11,13 @@ TP_INLINE int tp_channels_of(const tp_preparation *p)
     return p->layout == TP_LAYOUT_RGB ? 3 : 1;
 }
 
-TP_INLINE tp_vi tp_colours_of_samples(const tp_preparation *p, tp_cell cell, int y)
+TP_INLINE tp_vi tp_colours_of_samples(const tp_preparation *p, tp_layout layout, tp_cell cell,
+                                      int y)
 {
     const tp_vi sample = tp_to_int(tp_columns(cell));
-    return p->layout == TP_LAYOUT_BAYER ? ((sample ^ p->red_x) & 1) + ((y ^ p->red_y) & 1)
-           : p->layout == TP_LAYOUT_RGB ? sample % 3
-                                        : sample & 0;
+    return layout == TP_LAYOUT_BAYER ? ((sample ^ p->red_x) & 1) + ((y ^ p->red_y) & 1)
+           : layout == TP_LAYOUT_RGB ? sample % 3
+                                     : sample & 0;
 }
 
 TP_INLINE tp_vf tp_by_colour(const float values[3], tp_vi colour)
@@ -43,7 +44,7 @@ TP_INLINE void tp_condition_rows(const tp_preparation *p, tp_sample sample, tp_c
     }
     TP_UNROLL
     for (int parity = 0; parity < 2; parity++) {
-        const tp_vi colour = tp_colours_of_samples(p, cell, parity);
+        const tp_vi colour = tp_colours_of_samples(p, p->layout, cell, parity);
         const tp_vf own_black = tp_by_colour(frame->black, colour);
         const tp_vf black = tp_by_colour(frame->levels.black, colour);
         const tp_vf white = tp_by_colour(frame->levels.white, colour);

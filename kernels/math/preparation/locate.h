@@ -36,13 +36,19 @@ TP_INLINE tp_xy tp_find_centre(const tp_geometry *geometry, const tp_movement *m
     const double nearness = (disparity_px + geometry->disparity_offset_px) *
                             (ray.z > 0 ? ray.z : 0) / geometry->focal_px;
     tp_xyz point = ray;
-    for (int round = 0; movement->is_moving && round < TP_SHUTTER_ROUNDS; round++) {
-        const double later_s =
-            tp_exposure_time(own->shutter, tp_look(&own->real, point, nearness).y) -
-            tp_exposure_time(geometry->shutter, 8 * tile_y + 4);
+    tp_xy seen = {0, 0};
+    /* One rolled loop, since each copy of the lens models costs a GPU registers. */
+    TP_ROLLED
+    for (int rounds = movement->is_moving ? TP_SHUTTER_ROUNDS : 0; rounds >= 0; rounds--) {
+        seen = tp_look(rounds ? &own->real : &own->working, point, nearness);
+        if (rounds == 0) {
+            break;
+        }
+        const double later_s = tp_exposure_time(own->shutter, seen.y) -
+                               tp_exposure_time(geometry->shutter, 8 * tile_y + 4);
         point = tp_point_later(movement, ray, nearness, later_s);
     }
-    return tp_look(&own->working, point, nearness);
+    return seen;
 }
 
 TP_INLINE int tp_blind_cell(double position_px, int cells)
@@ -62,14 +68,15 @@ TP_INLINE tp_sight tp_find_sight(const tp_geometry *geometry, const tp_movement 
                                  int camera, int tile_x, int tile_y, double disparity_px,
                                  bool wants_parallax)
 {
-    const tp_xy centre = tp_find_centre(geometry, movement, camera, tile_x, tile_y, disparity_px);
-    tp_xy parallax = {0, 0};
-    if (wants_parallax) {
-        const double step_px = 1.0 / 64;
-        const tp_xy nearer =
-            tp_find_centre(geometry, movement, camera, tile_x, tile_y, disparity_px + step_px);
-        parallax.x = (centre.x - nearer.x) / step_px;
-        parallax.y = (centre.y - nearer.y) / step_px;
+    const double step_px = 1.0 / 64;
+    tp_xy centre = {0, 0}, parallax = {0, 0};
+    TP_ROLLED
+    for (int steps = wants_parallax; steps >= 0; steps--) {
+        const tp_xy nearer = centre;
+        centre = tp_find_centre(geometry, movement, camera, tile_x, tile_y,
+                                disparity_px + steps * step_px);
+        parallax.x = wants_parallax ? (centre.x - nearer.x) / step_px : 0;
+        parallax.y = wants_parallax ? (centre.y - nearer.y) / step_px : 0;
     }
     const double unless_blind = tp_is_blind(geometry, camera, centre) ? (double)NAN : 0;
     const tp_sight sight = {

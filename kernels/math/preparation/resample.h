@@ -97,27 +97,40 @@ TP_INLINE tp_vf tp_recolour(const tp_preparation *p, const tp_taps *x, const tp_
            tp_or_zero(wanted != (int)TP_GREEN, tp_select(wanted == 2 * red_row, even_row, odd_row));
 }
 
-TP_INLINE void tp_resample_as(const tp_preparation *p, tp_layout layout, tp_cell cell)
+TP_INLINE tp_vf tp_resample_at(const tp_preparation *p, tp_layout layout, tp_cell cell, int row,
+                               tp_vf x_px, tp_vf y_px)
 {
     const tp_frame_work *frame = &p->frames[cell.z];
     const int channels = layout == TP_LAYOUT_RGB ? 3 : 1;
-    const tp_vi sample = tp_to_int(tp_columns(cell));
-    const tp_warp_cell at = tp_find_warp_cell(&frame->warp, tp_to_float(sample / channels) + 0.5f,
-                                              tp_splat((float)cell.y + 0.5f));
-    const tp_taps x = tp_find_taps(tp_read_warp(&frame->warp, TP_WARP_X, at), frame->width);
-    const tp_taps y = tp_find_taps(tp_read_warp(&frame->warp, TP_WARP_Y, at), frame->height);
-
+    const tp_vi channel = tp_to_int(tp_columns(cell)) % channels;
+    const tp_taps x = tp_find_taps(x_px, frame->width), y = tp_find_taps(y_px, frame->height);
     const tp_vf margin = tp_min(tp_min(x.first, (float)(frame->width - TP_TAPS) - x.first),
                                 tp_min(y.first, (float)(frame->height - TP_TAPS) - y.first));
     const tp_tap_sums sums = tp_any(margin < 0.0f)
-                                 ? tp_sum_taps(frame, &x, &y, channels, sample % channels, false)
-                                 : tp_sum_taps(frame, &x, &y, channels, sample % channels, true);
-    const int samples = p->width * channels;
-    tp_write_some(frame->resampled + (cell.y * samples + cell.x),
-                  layout == TP_LAYOUT_BAYER
-                      ? tp_recolour(p, &x, &y, &sums, tp_colours_of_samples(p, cell, cell.y))
-                      : sums.sharp,
-                  samples - cell.x);
+                                 ? tp_sum_taps(frame, &x, &y, channels, channel, false)
+                                 : tp_sum_taps(frame, &x, &y, channels, channel, true);
+    return layout == TP_LAYOUT_BAYER
+               ? tp_recolour(p, &x, &y, &sums, tp_colours_of_samples(p, layout, cell, row))
+               : sums.sharp;
+}
+
+TP_INLINE void tp_resample_as(const tp_preparation *p, tp_layout layout, tp_cell cell)
+{
+    const tp_frame_work *frame = &p->frames[cell.z];
+    const tp_warp *warp = &frame->warp;
+    const int channels = layout == TP_LAYOUT_RGB ? 3 : 1, samples = p->width * channels;
+    const int top = cell.y * TP_WARPED_ROWS;
+    const tp_vf column = tp_to_float(tp_to_int(tp_columns(cell)) / channels);
+    const tp_warp_cell at = tp_find_warp_cell(warp, column + 0.5f, tp_splat((float)top + 0.5f));
+    const tp_warp_column x = tp_read_warp_column(warp, TP_WARP_X, at);
+    const tp_warp_column y = tp_read_warp_column(warp, TP_WARP_Y, at);
+    TP_ROLLED
+    for (int i = 0; i < TP_WARPED_ROWS && top + i < p->height; i++) {
+        tp_write_some(frame->resampled + ((top + i) * samples + cell.x),
+                      tp_resample_at(p, layout, cell, top + i, tp_along_column(warp, x, at, i),
+                                     tp_along_column(warp, y, at, i)),
+                      samples - cell.x);
+    }
 }
 
 TP_INLINE void tp_resample(const tp_preparation *p, tp_cell cell)

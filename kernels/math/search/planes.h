@@ -84,18 +84,22 @@ TP_INLINE tp_vi tp_is_seen(const tp_search *s, int camera, tp_vf x, tp_vf y)
 }
 
 /* A camera's (u, v) from the anchor, or from the reference view for a negative `from`. One that
- * is out of the rig's plane sees points move along the rays from the principal point too. */
+ * is out of the rig's plane, or has a rolling shutter, has another at each pixel. */
 TP_INLINE void tp_find_baseline(const tp_search *s, int from, int to, tp_vf x, tp_vf y,
                                 tp_vf baseline[2])
 {
     const tp_search_camera *camera = &s->camera[to];
     baseline[0] = tp_splat(camera->u - (from < 0 ? 0.0f : s->camera[from].u));
     baseline[1] = tp_splat(camera->v - (from < 0 ? 0.0f : s->camera[from].v));
-    if (s->is_off_plane) {
-        const float ahead = camera->ahead_per_px - (from < 0 ? 0.0f : s->camera[from].ahead_per_px);
+    if (s->has_slopes) {
         const float scale = (float)s->size.scale;
-        baseline[0] -= ahead * ((x + 0.5f) * scale - s->principal_px[0]);
-        baseline[1] -= ahead * ((y + 0.5f) * scale - s->principal_px[1]);
+        const tp_vf away_px[2] = {(x + 0.5f) * scale - s->principal_px[0],
+                                  (y + 0.5f) * scale - s->principal_px[1]};
+        TP_UNROLL
+        for (int i = 0; i < 4; i++) {
+            const float own = from < 0 ? 0.0f : s->camera[from].baseline_slopes[i / 2][i % 2];
+            baseline[i / 2] += (camera->baseline_slopes[i / 2][i % 2] - own) * away_px[i % 2];
+        }
     }
 }
 

@@ -23,30 +23,49 @@ TP_INLINE void tp_import(const tp_search *s, tp_cell cell)
     }
 }
 
-/* The misalignment is removed on the way. The grid is the frame; layers: cameras. */
+TP_INLINE void tp_rectify_at(const tp_search *s, tp_cell cell, int row, const tp_vf found_px[2])
+{
+    tp_position at;
+    TP_UNROLL
+    for (int axis = 0; axis < 2; axis++) {
+        at.whole[axis] = tp_round(found_px[axis] - 1.0f);
+        at.fraction[axis] = found_px[axis] - 0.5f - at.whole[axis];
+    }
+    const tp_level_size size = {1, s->view_width, s->view_height, s->view_width};
+    TP_UNROLL
+    for (int k = 0; k < 3; k++) {
+        if (k < s->colours) {
+            const float *plane = tp_corrected(s, cell.z, k);
+            tp_write_some(tp_frame(s, cell.z, k) + (size_t)row * s->frame_width + cell.x,
+                          s->is_always_reduced ? tp_read_linear(plane, size, at)
+                                               : tp_read_cubic(plane, size, at),
+                          s->frame_width - cell.x);
+        }
+    }
+}
+
+/* The misalignment is removed on the way. The grid is the frame, TP_WARPED_ROWS at a time; layers:
+ * cameras. */
 TP_INLINE void tp_rectify(const tp_search *s, tp_cell cell)
 {
     const tp_search_camera *camera = &s->camera[cell.z];
+    const tp_warp *warp = &camera->warp;
+    const int top = cell.y * TP_WARPED_ROWS;
     const tp_warp_cell at =
-        tp_find_warp_cell(&camera->warp, tp_columns(cell) + 0.5f, tp_splat((float)cell.y + 0.5f));
-    const tp_vf expected[2] = {tp_read_warp(&camera->warp, TP_WARP_X, at),
-                               tp_read_warp(&camera->warp, TP_WARP_Y, at)};
-    tp_position found;
+        tp_find_warp_cell(warp, tp_columns(cell) + 0.5f, tp_splat((float)top + 0.5f));
+    const tp_warp_column x = tp_read_warp_column(warp, TP_WARP_X, at);
+    const tp_warp_column y = tp_read_warp_column(warp, TP_WARP_Y, at);
+    tp_vf off_px[2];
     TP_UNROLL
     for (int axis = 0; axis < 2; axis++) {
-        const tp_vf off_px = tp_misalignment(camera->alignment[axis], expected[0], expected[1],
-                                             s->view_width, s->view_height);
-        const tp_vf index = expected[axis] + off_px - 0.5f;
-        found.whole[axis] = tp_round(index - 0.5f);
-        found.fraction[axis] = index - found.whole[axis];
+        off_px[axis] = tp_misalignment(camera->alignment[axis], x.upper, y.upper, s->view_width,
+                                       s->view_height);
     }
-    const tp_level_size size = {1, s->view_width, s->view_height, s->view_width};
-    for (int k = 0; k < s->colours; k++) {
-        const float *plane = tp_corrected(s, cell.z, k);
-        tp_write_some(tp_frame(s, cell.z, k) + (size_t)cell.y * s->frame_width + cell.x,
-                      s->is_always_reduced ? tp_read_linear(plane, size, found)
-                                           : tp_read_cubic(plane, size, found),
-                      s->frame_width - cell.x);
+    TP_ROLLED
+    for (int i = 0; i < TP_WARPED_ROWS && top + i < s->frame_height; i++) {
+        const tp_vf found_px[2] = {tp_along_column(warp, x, at, i) + off_px[0],
+                                   tp_along_column(warp, y, at, i) + off_px[1]};
+        tp_rectify_at(s, cell, top + i, found_px);
     }
 }
 
