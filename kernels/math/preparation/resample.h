@@ -124,8 +124,9 @@ TP_INLINE void tp_resample_as(const tp_preparation *p, tp_layout layout, tp_cell
     const tp_warp_cell at = tp_find_warp_cell(warp, column + 0.5f, tp_splat((float)top + 0.5f));
     const tp_warp_column x = tp_read_warp_column(warp, TP_WARP_X, at);
     const tp_warp_column y = tp_read_warp_column(warp, TP_WARP_Y, at);
+    const int rows = tp_clamp_index(p->height - top, TP_WARPED_ROWS + 1);
     TP_ROLLED
-    for (int i = 0; i < TP_WARPED_ROWS && top + i < p->height; i++) {
+    for (int i = 0; i < rows; i++) {
         tp_write_some(frame->resampled + ((top + i) * samples + cell.x),
                       tp_resample_at(p, layout, cell, top + i, tp_along_column(warp, x, at, i),
                                      tp_along_column(warp, y, at, i)),

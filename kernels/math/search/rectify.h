@@ -61,8 +61,9 @@ TP_INLINE void tp_rectify(const tp_search *s, tp_cell cell)
         off_px[axis] = tp_misalignment(camera->alignment[axis], x.upper, y.upper, s->view_width,
                                        s->view_height);
     }
+    const int rows = tp_clamp_index(s->frame_height - top, TP_WARPED_ROWS + 1);
     TP_ROLLED
-    for (int i = 0; i < TP_WARPED_ROWS && top + i < s->frame_height; i++) {
+    for (int i = 0; i < rows; i++) {
         const tp_vf found_px[2] = {tp_along_column(warp, x, at, i) + off_px[0],
                                    tp_along_column(warp, y, at, i) + off_px[1]};
         tp_rectify_at(s, cell, top + i, found_px);
