@@ -56,7 +56,8 @@ tp_status tp_reserve(tp_context *ctx, tp_slot slot, size_t bytes, void **buffer,
     if (!held->data || held->bytes < bytes) {
         tp_buffer_destroy(ctx, held->data);
         held->bytes = 0;
-        TP_TRY(tp_buffer_create(ctx, TP_MEMORY_DEVICE, bytes, &held->data, error));
+        const tp_memory memory = slot == TP_SLOT_HOST_SCRATCH ? TP_MEMORY_PINNED : TP_MEMORY_DEVICE;
+        TP_TRY(tp_buffer_create(ctx, memory, bytes, &held->data, error));
         held->bytes = bytes;
     }
     *buffer = held->data;

@@ -36,6 +36,7 @@ typedef enum tp_slot {
     TP_SLOT_ESTIMATES,
     TP_SLOT_PROBES,
     TP_SLOT_POSITIONS,
+    TP_SLOT_HOST_SCRATCH, /* the one in pinned host memory */
     TP_SLOT_COUNT,
 } tp_slot;
 

@@ -1,7 +1,7 @@
 /* Measures the cameras' misalignment on probe tiles that are spread over the frame. */
 #include <math.h>
-#include <stdlib.h>
 
+#include "kernels/math/placement.h"
 #include "tileproc/depth/alignment_fit.h"
 #include "tileproc/depth/refine.h"
 #include "tileproc/stages/locate.h"
@@ -24,72 +24,116 @@ typedef struct exchange {
     float centres_px[2 * MOST_PROBES * TP_MAX_CAMERAS];
 } exchange;
 
+/* The tiles that may become probes, once it is known where the cameras see them. */
+typedef struct candidates {
+    tp_tile tiles[MOST_PROBES];
+    float disparity_px[MOST_PROBES];
+} candidates;
+
 typedef struct survey {
+    candidates tried;
+    tp_sight tried_sights[TP_MAX_CAMERAS * MOST_PROBES]; /* [camera][candidate] */
     exchange sent, received;
     int count;
     tp_sight sights[MOST_PROBES * TP_MAX_CAMERAS]; /* [probe][camera] */
     float disparity_px[];                          /* of every tile */
 } survey;
 
-static void find_centre(tp_tile tile, tp_sight sight, float disparity_px, float centre_px[2])
-{
-    centre_px[0] = (float)(8 * tile.x + 4) + (sight.x - sight.u * disparity_px);
-    centre_px[1] = (float)(8 * tile.y + 4) + (sight.y - sight.v * disparity_px);
-}
-
-/* Leaves its sights as those of the next probe. */
-static bool is_seen_by_all(const tp_context *ctx, survey *probes, tp_tile tile)
-{
-    const tp_pass *pass = &ctx->pass;
-    const float disparity_px = probes->disparity_px[tile.y * pass->tiles_x + tile.x];
-    for (int camera = 0; !isnan(disparity_px) && camera < pass->cameras; camera++) {
-        tp_sight *sight = &probes->sights[probes->count * pass->cameras + camera];
-        *sight = tp_sight_on_host(ctx, camera, tile, disparity_px);
-        float at[2];
-        find_centre(tile, *sight, disparity_px, at);
-        if (!(at[0] >= MARGIN_PX && at[0] <= (float)(pass->width - MARGIN_PX) &&
-              at[1] >= MARGIN_PX && at[1] <= (float)(pass->height - MARGIN_PX))) {
-            return false;
-        }
-    }
-    return !isnan(disparity_px);
-}
-
-/* Takes the first usable tile of a cell, if it has one. */
-static void add_probe(const tp_context *ctx, tp_tile first, tp_tile end, survey *probes)
+/* Takes the first known tile of a cell, if it has one. Returns how many it took. */
+static int add_candidate(const tp_pass *pass, tp_tile first, tp_tile end, int index, survey *probes)
 {
     for (tp_tile tile = first; tile.y < end.y; tile.y++) {
         for (tile.x = first.x; tile.x < end.x; tile.x++) {
-            if (is_seen_by_all(ctx, probes, tile)) {
-                probes->sent.tiles[probes->count++] = tile;
-                return;
+            const float disparity_px = probes->disparity_px[tile.y * pass->tiles_x + tile.x];
+            if (!isnan(disparity_px)) {
+                probes->tried.tiles[index] = tile;
+                probes->tried.disparity_px[index] = disparity_px;
+                return 1;
             }
         }
     }
+    return 0;
 }
 
-static void choose_probes(const tp_context *ctx, survey *probes)
+static int choose_candidates(const tp_pass *pass, survey *probes)
 {
-    const tp_pass *pass = &ctx->pass;
     const int tiles_x = pass->tiles_x, tiles_y = pass->tiles_y;
     const double spacing = fmax(sqrt((double)tiles_x * tiles_y / MOST_PROBES), 1);
     const int columns = (int)fmin(ceil(tiles_x / spacing), MOST_PROBES);
     const int rows = MOST_PROBES / columns < tiles_y ? MOST_PROBES / columns : tiles_y;
-    probes->count = 0;
+    int count = 0;
     for (int y = 0; y < rows; y++) {
         for (int x = 0; x < columns; x++) {
-            add_probe(ctx, (tp_tile){x * tiles_x / columns, y * tiles_y / rows},
-                      (tp_tile){(x + 1) * tiles_x / columns, (y + 1) * tiles_y / rows}, probes);
+            count += add_candidate(pass, (tp_tile){x * tiles_x / columns, y * tiles_y / rows},
+                                   (tp_tile){(x + 1) * tiles_x / columns, (y + 1) * tiles_y / rows},
+                                   count, probes);
         }
     }
-    for (int camera = 0; camera < pass->cameras; camera++) {
-        for (int i = 0; i < probes->count; i++) {
-            const tp_tile tile = probes->sent.tiles[i];
-            find_centre(tile, probes->sights[i * pass->cameras + camera],
-                        probes->disparity_px[tile.y * tiles_x + tile.x],
-                        probes->sent.centres_px + 2 * ((size_t)camera * probes->count + i));
+    return count;
+}
+
+/* Leaves `located` with the candidates' sights, if it needs any, in host memory. */
+static tp_status locate_candidates(tp_context *ctx, tp_pass *located, survey *probes,
+                                   tp_error *error)
+{
+    void *buffer;
+    TP_TRY(tp_reserve(ctx, TP_SLOT_PROBES, sizeof(exchange), &buffer, error));
+    TP_TRY(tp_queue_copy(ctx, buffer, &probes->tried, tp_one_row(sizeof probes->tried), error));
+    const candidates *staged = buffer;
+    located->tiles = &staged->tiles[0].x;
+    located->tile_disparity_px = staged->disparity_px;
+    TP_TRY(tp_locate_tiles(ctx, located, true, error));
+    if (located->sights) {
+        TP_TRY(tp_copy(ctx, probes->tried_sights, located->sights,
+                       sizeof(tp_sight) * located->cameras * located->tile_count, error));
+        located->sights = probes->tried_sights;
+    }
+    return TP_OK;
+}
+
+static void find_centre(const tp_pass *located, const candidates *tried, int camera, int index,
+                        float centre_px[2])
+{
+    const tp_sight sight = tp_sight_of(located, camera, index);
+    const float disparity_px = tried->disparity_px[index];
+    centre_px[0] = (float)(8 * tried->tiles[index].x + 4) + (sight.x - sight.u * disparity_px);
+    centre_px[1] = (float)(8 * tried->tiles[index].y + 4) + (sight.y - sight.v * disparity_px);
+}
+
+static bool is_seen_by_all(const tp_pass *located, const candidates *tried, int index)
+{
+    for (int camera = 0; camera < located->cameras; camera++) {
+        float at[2];
+        find_centre(located, tried, camera, index, at);
+        if (!(at[0] >= MARGIN_PX && at[0] <= (float)(located->width - MARGIN_PX) &&
+              at[1] >= MARGIN_PX && at[1] <= (float)(located->height - MARGIN_PX))) {
+            return false;
         }
     }
+    return true;
+}
+
+static tp_status choose_probes(tp_context *ctx, survey *probes, tp_error *error)
+{
+    tp_pass located = ctx->pass;
+    located.tile_count = choose_candidates(&ctx->pass, probes);
+    TP_TRY(locate_candidates(ctx, &located, probes, error));
+    int chosen[MOST_PROBES], count = 0;
+    for (int i = 0; i < located.tile_count; i++) {
+        if (is_seen_by_all(&located, &probes->tried, i)) {
+            chosen[count++] = i;
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        probes->sent.tiles[i] = probes->tried.tiles[chosen[i]];
+        for (int camera = 0; camera < located.cameras; camera++) {
+            probes->sights[i * located.cameras + camera] = tp_sight_of(&located, camera, chosen[i]);
+            find_centre(&located, &probes->tried, camera, chosen[i],
+                        probes->sent.centres_px + 2 * ((size_t)camera * count + i));
+        }
+    }
+    probes->count = count;
+    return TP_OK;
 }
 
 static tp_status track(tp_context *ctx, const tp_pass *pass, survey *probes, tp_error *error)
@@ -111,12 +155,16 @@ static tp_status track(tp_context *ctx, const tp_pass *pass, survey *probes, tp_
     return tp_copy(ctx, &probes->received, staged, bytes, error);
 }
 
-static tp_status measure(tp_context *ctx, tp_pass *pass, const float *tile_disparity_px,
-                         survey *probes, tp_match_report *report, tp_error *error)
+tp_status tp_measure_alignment(tp_context *ctx, tp_pass *pass, const float *tile_disparity_px,
+                               tp_match_report *report, tp_error *error)
 {
+    void *scratch;
+    TP_TRY(tp_reserve(ctx, TP_SLOT_HOST_SCRATCH, sizeof(survey) + sizeof(float) * pass->tile_count,
+                      &scratch, error));
+    survey *probes = scratch;
     TP_TRY(tp_copy(ctx, probes->disparity_px, tile_disparity_px, sizeof(float) * pass->tile_count,
                    error));
-    choose_probes(ctx, probes);
+    TP_TRY(choose_probes(ctx, probes, error));
     const tp_probes results = {.count = probes->count,
                                .expected_px = probes->sent.centres_px,
                                .found_px = probes->received.centres_px,
@@ -134,16 +182,4 @@ static tp_status measure(tp_context *ctx, tp_pass *pass, const float *tile_dispa
         report->residual_after_px = fit.after_px;
     }
     return TP_OK;
-}
-
-tp_status tp_measure_alignment(tp_context *ctx, tp_pass *pass, const float *tile_disparity_px,
-                               tp_match_report *report, tp_error *error)
-{
-    survey *probes = malloc(sizeof *probes + sizeof(float) * pass->tile_count);
-    if (!probes) {
-        return tp_fail(error, TP_ERR_MEMORY, "out of memory for measuring the cameras' alignment");
-    }
-    const tp_status status = measure(ctx, pass, tile_disparity_px, probes, report, error);
-    free(probes);
-    return status;
 }

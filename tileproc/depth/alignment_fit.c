@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tileproc/quantile.h"
 
@@ -25,6 +26,7 @@ static const double prior_px[TERMS] = {1, 0.7, 0.7, 0.3, 0.3, 0.3};
 /* The shifts that mean nothing: a common one, and a change of disparity. */
 typedef struct gauge {
     int axes;
+    bool has_anchor;                    /* a camera at (0, 0), which stays where it is */
     float origin_share[TP_MAX_CAMERAS]; /* of each camera in the common shift */
     float frame_share[TP_MAX_CAMERAS];  /* in the position at which the fields are fitted */
     float parallax[MOST_AXES];          /* a unit vector */
@@ -33,6 +35,7 @@ typedef struct gauge {
 /* Arrays of `count` floats, which is a multiple of BATCH; padding has an infinite variance. */
 typedef struct samples {
     int count, measured, axes;
+    bool has_anchor;
     float *terms[TERMS], *shifts_px[MOST_AXES];
     float *variance, *weight, *scratch;
 } samples;
@@ -82,6 +85,7 @@ static gauge find_gauge(const tp_pass *pass)
         rig.parallax[2 * (size_t)camera] = source->u;
         rig.parallax[2 * (size_t)camera + 1] = source->v;
     }
+    rig.has_anchor = anchor >= 0;
     const float cameras = (float)pass->cameras;
     for (int camera = 0; camera < pass->cameras; camera++) {
         rig.origin_share[camera] = anchor < 0 ? 1 / cameras : (float)(camera == anchor);
@@ -162,14 +166,9 @@ static float dot(const float *a, const float *b, int count)
     return sum;
 }
 
-/* Each sample's weight under a Student distribution, which outliers hardly pull on. */
-static void reweigh(const field *fit, samples *set)
+/* Adds the square of what a fit leaves of each sample, over all the axes. */
+static void add_squared_residuals(const field *fit, const samples *set, float *squares)
 {
-    const float freedom = (float)(set->axes - 3);
-    float *squares = set->scratch;
-    for (int n = 0; n < set->count; n++) {
-        squares[n] = TAIL_WEIGHT * set->variance[n];
-    }
     for (int i = 0; i < set->axes; i++) {
 #pragma omp simd
         for (int n = 0; n < set->count; n++) {
@@ -180,6 +179,17 @@ static void reweigh(const field *fit, samples *set)
             squares[n] += rest * rest;
         }
     }
+}
+
+/* Each sample's weight under a Student distribution, which outliers hardly pull on. */
+static void reweigh(const field *fit, samples *set)
+{
+    const float freedom = (float)(set->axes - 3);
+    float *squares = set->scratch;
+    for (int n = 0; n < set->count; n++) {
+        squares[n] = TAIL_WEIGHT * set->variance[n];
+    }
+    add_squared_residuals(fit, set, squares);
     for (int n = 0; n < set->count; n++) {
         set->weight[n] = (TAIL_WEIGHT + freedom) / squares[n];
     }
@@ -221,23 +231,14 @@ static double solve(const samples *set, field *fit)
     return explained;
 }
 
-/* The median over the samples of the RMS distance between two cameras that a fit leaves. */
+/* The median over the samples of a camera's RMS distance from the reference camera or, without one,
+ * between two cameras. */
 static float median_residual(const samples *set, const field *fit)
 {
-    const float cameras = 0.5f * (float)set->axes;
-    for (int n = 0; n < set->measured; n++) {
-        float sums[2] = {0, 0}, squares = 0;
-        for (int i = 0; i < set->axes; i++) {
-            float rest = set->shifts_px[i][n];
-            for (int k = 0; k < TERMS; k++) {
-                rest -= fit->terms[i][k] * set->terms[k][n];
-            }
-            sums[i % 2] += rest;
-            squares += rest * rest;
-        }
-        set->scratch[n] = squares - (sums[0] * sums[0] + sums[1] * sums[1]) / cameras;
-    }
-    return sqrtf(2 * fmaxf(tp_quantile(set->scratch, set->measured, 0.5), 0) / (cameras - 1));
+    memset(set->scratch, 0, set->count * sizeof *set->scratch);
+    add_squared_residuals(fit, set, set->scratch);
+    const float squares = tp_quantile(set->scratch, set->measured, 0.5);
+    return sqrtf((set->has_anchor ? 2.0f : 4.0f) * squares / (float)(set->axes - 2));
 }
 
 /* A fit that chance could have given is dropped. */
@@ -281,6 +282,7 @@ tp_status tp_fit_alignment(const tp_pass *pass, const tp_probes *probes, tp_alig
         return tp_fail(error, TP_ERR_MEMORY, "out of memory for fitting the cameras' alignment");
     }
     samples set = {.axes = rig.axes,
+                   .has_anchor = rig.has_anchor,
                    .variance = memory,
                    .weight = memory + room,
                    .scratch = memory + 2 * room};

@@ -1,7 +1,6 @@
 #include "tileproc/depth/scout.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Pixels times labels. Finding a range takes more, so as not to miss small objects. */
 #define FINDING_BUDGET 24e6
@@ -22,13 +21,11 @@ static tp_status count_matches(tp_context *ctx, const tp_search *s, histogram *c
                                tp_error *error)
 {
     const size_t plane = (size_t)s->size.height * s->size.stride;
-    float *map = malloc(2 * plane * sizeof *map);
-    if (!map) {
-        return tp_fail(error, TP_ERR_MEMORY, "out of memory for finding the disparity range");
-    }
-    const tp_status status =
-        tp_copy(ctx, map, s->from.disparity_px, 2 * plane * sizeof *map, error);
-    for (int y = 0; status == TP_OK && y < s->size.height; y++) {
+    void *scratch;
+    TP_TRY(tp_reserve(ctx, TP_SLOT_HOST_SCRATCH, 2 * plane * sizeof(float), &scratch, error));
+    TP_TRY(tp_copy(ctx, scratch, s->from.disparity_px, 2 * plane * sizeof(float), error));
+    const float *map = scratch;
+    for (int y = 0; y < s->size.height; y++) {
         const float *disparity_px = map + (size_t)y * s->size.stride;
         for (int x = 0; x < s->size.width; x++) {
             const float label = (disparity_px[x] - s->first_px) / s->step_px + 0.5f;
@@ -39,8 +36,7 @@ static tp_status count_matches(tp_context *ctx, const tp_search *s, histogram *c
             }
         }
     }
-    free(map);
-    return status;
+    return TP_OK;
 }
 
 static float disparity_of(const tp_search *s, int label)

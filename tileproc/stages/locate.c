@@ -1,6 +1,6 @@
 #include "tileproc/stages/locate.h"
 
-#include "kernels/math/preparation/locate.h"
+#include <math.h>
 
 #define FASTEST 1e6
 
@@ -25,14 +25,9 @@ tp_status tp_set_motion(tp_context *ctx, const tp_motion *motion, tp_error *erro
     return TP_OK;
 }
 
-static bool needs_sights(const tp_context *ctx)
-{
-    return ctx->is_warped || ctx->preparation.tiles.movement.is_moving;
-}
-
 tp_status tp_locate_tiles(tp_context *ctx, tp_pass *pass, bool wants_parallax, tp_error *error)
 {
-    if (!needs_sights(ctx)) {
+    if (!ctx->is_warped && !ctx->preparation.tiles.movement.is_moving) {
         return TP_OK;
     }
     void *sights;
@@ -47,11 +42,4 @@ tp_status tp_locate_tiles(tp_context *ctx, tp_pass *pass, bool wants_parallax, t
     pass->sights = work->sights = sights;
     return tp_run_preparation(ctx, TP_PREPARE_locate, (tp_grid){work->count, 1, pass->cameras},
                               error);
-}
-
-tp_sight tp_sight_on_host(const tp_context *ctx, int camera, tp_tile tile, float disparity_px)
-{
-    return needs_sights(ctx) ? tp_find_sight(ctx->geometry, &ctx->preparation.tiles.movement,
-                                             camera, tile.x, tile.y, disparity_px, true)
-                             : tp_sight_of(&ctx->pass, camera, 0);
 }

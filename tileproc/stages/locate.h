@@ -4,14 +4,11 @@
 
 #include "tileproc/internal.h"
 
-/* For the calls below. NULL is a rig at rest. */
+/* For the call below. NULL is a rig at rest. */
 tp_status tp_set_motion(tp_context *ctx, const tp_motion *motion, tp_error *error);
 
 /* Gives a pass that has its tiles and their disparities the sights that it needs, if any. Without
  * parallax they hold at those disparities alone. Only queues work. */
 tp_status tp_locate_tiles(tp_context *ctx, tp_pass *pass, bool wants_parallax, tp_error *error);
-
-/* The same for one tile, with its parallax, on the host. */
-tp_sight tp_sight_on_host(const tp_context *ctx, int camera, tp_tile tile, float disparity_px);
 
 #endif
