@@ -151,6 +151,7 @@ TEST(RealTruth, IsVisibleWhereEveryCameraShowsThatSurface)
             {"disparity": 14, "grain": 0, "draw": [{"ellipse": [55, 45, 25, 20], "fill": 1}]})"));
         const Truth truth = scene.truth();
         std::vector<Plane> views;
+        views.reserve(scene.rig().camera_count);
         for (int camera = 0; camera < scene.rig().camera_count; camera++) {
             views.push_back(scene.camera(camera));
         }

@@ -6,15 +6,15 @@
 
 #include "tests/support/paths.h"
 
-namespace
-{
-
 void require(tp_status status, const tp_error &error)
 {
     if (status != TP_OK) {
         throw std::runtime_error(error.message);
     }
 }
+
+namespace
+{
 
 using Weights = std::array<double, 2 * Plane::reach>;
 

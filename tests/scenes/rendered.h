@@ -8,6 +8,9 @@
 
 #include "scenes/synth.h"
 
+// Throws the message of a failure.
+void require(tp_status status, const tp_error &error);
+
 struct Plane {
     int width = 0, height = 0;
     std::vector<double> values;
