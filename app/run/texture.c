@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/run/estimate.h"
 #include "app/run/occlusion.h"
 
 /* 8-bit grey and RGB are ready to look at, so only levels that were given stretch them. */
@@ -15,29 +14,10 @@ static tone_map keep_tone(const run_inputs *inputs)
     return (tone_map){.white = levels->white > 0 ? levels->white - levels->black[0] : UINT8_MAX};
 }
 
-/* The most that any camera shows before one of its colours saturates; infinity if not known. */
-static float find_saturation(const tp_rig *rig, const tp_settings *settings)
+static tone_map choose_tone(const run_state *run)
 {
-    float highest = 0;
-    for (int i = 0; i < rig->camera_count; i++) {
-        const tp_conditioning *levels = &rig->cameras[i].conditioning;
-        const tp_balance *balance = &settings->balance[i];
-        float lowest = INFINITY;
-        for (int colour = 0; colour < 3 && levels->white > 0; colour++) {
-            float level = estimate_counts(levels, colour, levels->white);
-            level *= rig->white_balance[colour] > 0 ? rig->white_balance[colour] : 1;
-            if (settings->is_balanced) {
-                level = balance->gain[colour] * level + balance->offset[colour];
-            }
-            lowest = fminf(lowest, level);
-        }
-        highest = fmaxf(highest, lowest);
-    }
-    return highest > 0 ? highest : INFINITY;
-}
-
-static tone_map choose_tone(const run_inputs *inputs, const run_results *results)
-{
+    const run_inputs *inputs = &run->inputs;
+    const run_results *results = &run->results;
     const tp_rig *rig = &inputs->rig;
     if (inputs->views[0].type == TP_PIXEL_U8 && rig->sensor < TP_SENSOR_RGGB) {
         return keep_tone(inputs);
@@ -47,7 +27,7 @@ static tone_map choose_tone(const run_inputs *inputs, const run_results *results
         return tone;
     }
     /* The ringing around a highlight would else leave the highlight itself grey. */
-    tone.white = fminf(tone.white, find_saturation(rig, &results->settings));
+    tone.white = fminf(tone.white, tp_saturation(run->ctx, &results->settings));
     for (int i = 0; i < rig->camera_count && !tone_has_matrix(&tone); i++) {
         memcpy(tone.srgb_from_camera, inputs->pictures[i].raw.srgb_from_camera,
                sizeof tone.srgb_from_camera);
@@ -66,7 +46,7 @@ tp_status texture_finish(run_state *run, tp_error *error)
         return tp_fail(error, TP_ERR_MEMORY, "out of memory for a texture of %dx%d pixels",
                        rig->width, rig->height);
     }
-    results->tone = choose_tone(&run->inputs, results);
+    results->tone = choose_tone(run);
     if (results->pixel_disparity.values) {
         const occlusion_maps maps = {&results->tiles[RUN_PAGE_DISPARITY], &results->pixel_disparity,
                                      &results->pixel_confidence};

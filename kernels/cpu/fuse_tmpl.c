@@ -1,5 +1,6 @@
 /* Texture: from the cameras' pixels to one RGBA tile. */
 #include "kernels/cpu/stages.h"
+#include "kernels/cpu/vectors.h"
 #include "kernels/math/texture.h"
 
 /* The tile's outermost pixels stay as they are. */
@@ -33,13 +34,34 @@ TP_INLINE void find_signatures(tp_cpu_tile *tile, int camera, int colour)
     }
 }
 
+TP_INLINE tp_vf brightest_colour(const tp_cpu_tile *tile, int camera, int colours, int index)
+{
+    tp_vf brightest = tp_load(tile->pixels[camera][0].at + index);
+    for (int k = 1; k < colours; k++) {
+        brightest = tp_max(brightest, tp_load(tile->pixels[camera][k].at + index));
+    }
+    return brightest;
+}
+
+TP_INLINE bool is_dazzled(const tp_cpu_tile *tile, int camera, int colours)
+{
+    const float dazzling = tile->pass->fusion.dazzling[camera];
+    tp_vf brightest = tp_splat(0.0f);
+    for (int i = 0; dazzling < INFINITY && i < TP_TILE_SIZE; i += TP_LANES) {
+        brightest = tp_max(brightest, brightest_colour(tile, camera, colours, i));
+    }
+    return tp_any(brightest > dazzling);
+}
+
 TP_INLINE void fuse_pixels(tp_cpu_tile *tile, int cameras, int colours)
 {
     const tp_pass *pass = tile->pass;
     tp_witnesses pixel;
     pixel.partly_seen = false;
+    pixel.dazzled = tp_splat(0.0f);
     TP_FOR_CAMERAS (c, cameras) {
-        pixel.partly_seen |= !tp_is_inside(pass, tile->placements[c]);
+        pixel.partly_seen |=
+            !tp_is_inside(pass, tile->placements[c]) || is_dazzled(tile, c, colours);
     }
 
     for (int i = 0; i < TP_TILE_SIZE; i += TP_LANES) {
@@ -52,11 +74,11 @@ TP_INLINE void fuse_pixels(tp_cpu_tile *tile, int cameras, int colours)
             }
             const tp_placement *at = &tile->placements[c];
             const int y = at->top + i / 16;
-            pixel.visibility[c] =
-                pixel.partly_seen
-                    ? tp_visibility(pass, (float)at->left + tp_load(tile->tables->index + i % 16),
-                                    tp_splat((float)y))
-                    : tp_splat(1.0f);
+            pixel.visibility[c] = tp_splat(1.0f);
+            if (pixel.partly_seen) {
+                tp_add_witness(pass, c, (float)at->left + tp_load(tile->tables->index + i % 16),
+                               tp_splat((float)y), brightest_colour(tile, c, colours, i), &pixel);
+            }
         }
 
         tp_vf share[TP_CAMERA_LIMIT];

@@ -23,7 +23,7 @@ struct alignas(Count * sizeof(float)) Floats {
 };
 
 // Fuses `Count` pixels at once. `corners` has each camera's first pixel if some camera misses part
-// of the tile, and is null otherwise.
+// of the tile or is dazzled, and is null otherwise.
 template <int Colours, int Count>
 TP_INLINE void fuse_pixels(const tp_pass &pass, int cameras, CameraPlanes<Colours> *planes,
                            const int2 *corners, int index)
@@ -50,9 +50,13 @@ TP_INLINE void fuse_pixels(const tp_pass &pass, int cameras, CameraPlanes<Colour
         if (corners) {
             const int2 at = SharedPlane::position_of(index + i);
             TP_FOR_CAMERAS (c, cameras) {
-                pixels[i].visibility[c] =
-                    tp_visibility(&pass, static_cast<float>(corners[c].x + at.x),
-                                  static_cast<float>(corners[c].y + at.y));
+                float brightest = planes[c].at[0][index + i];
+                TP_UNROLL
+                for (int k = 1; k < Colours; k++) {
+                    brightest = fmaxf(brightest, planes[c].at[k][index + i]);
+                }
+                tp_add_witness(&pass, c, static_cast<float>(corners[c].x + at.x),
+                               static_cast<float>(corners[c].y + at.y), brightest, &pixels[i]);
             }
         }
         texture[Colours].at[i] =

@@ -72,9 +72,10 @@ TP_INLINE Fragment find_signatures(const tp_fusion &fusion, int colour, const Fr
     return signatures;
 }
 
+// Returns whether any of the lane's pixels dazzles the camera.
 template <tp_layout Layout>
-TP_INLINE void invert(const tp_pass &pass, Wants wants, const Matrix &inverse, const Bins *z,
-                      CameraPlanes<colours_of(Layout)> &planes)
+TP_INLINE bool invert(const tp_pass &pass, int camera, Wants wants, const Matrix &inverse,
+                      const Bins *z, CameraPlanes<colours_of(Layout)> &planes)
 {
     constexpr int colours = colours_of(Layout);
     Fragment pixels[colours];
@@ -98,4 +99,13 @@ TP_INLINE void invert(const tp_pass &pass, Wants wants, const Matrix &inverse, c
             }
         }
     }
+    const float dazzling = pass.fusion.dazzling[camera];
+    float brightest = 0.0f;
+    if (dazzling < INFINITY) {
+        TP_UNROLL
+        for (int i = 0; i < 8 * colours; i++) {
+            brightest = fmaxf(brightest, pixels[i / 8].v[i % 8]);
+        }
+    }
+    return brightest > dazzling;
 }

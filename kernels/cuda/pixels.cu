@@ -92,6 +92,7 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
         }
         const Windows<Layout> windows = placements.get(ahead);
 
+        bool is_partial = !windows.inside;
         if (tile >= 0) {
             if (lane_index() == 0) {
                 const tp_placement at = windows.corner(windows.green);
@@ -109,7 +110,7 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
                 share_spectra<colours>(pass, wants, z, camera, correlated);
             }
             const Matrix inverse = tables->inverse[lane_index()];
-            invert<Layout>(pass, wants, inverse, z, planes[camera]);
+            is_partial |= invert<Layout>(pass, camera, wants, inverse, z, planes[camera]);
         } else {
             for (SharedPlane &plane : planes[camera].at) {
                 plane.store({});
@@ -123,7 +124,7 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
 
         if (tile >= 0 && wants(Wants::pairs | Wants::fusion)) {
             const SurfaceWriter surface_writer(pass, *tables, surfaces[camera]);
-            const bool partly_seen = __syncthreads_or(!windows.inside);
+            const bool partly_seen = __syncthreads_or(is_partial);
             if (correlates) {
                 // Taking turns at the odd pairs evens out the work of the four schedulers.
                 correlate_pairs<colours>(pass, wants, surface_writer, correlated, tile,

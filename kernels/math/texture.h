@@ -5,7 +5,11 @@
 #include "kernels/math/lanes.h"
 
 #define TP_WEIGHT_FLOOR 1e-4f  /* keeps a mean defined where no cameras agree */
-#define TP_UNSEEN_WEIGHT 1e-6f /* the same, where no camera sees the pixel */
+#define TP_UNSEEN_WEIGHT 1e-9f /* the same, where no camera sees the pixel */
+
+/* A saturated camera counts less than a lone one, and more than one that does not see the pixel. */
+#define TP_DAZZLED_WEIGHT 1e-6f
+#define TP_DAZZLING_RAMP 25.0f /* it gets there within one part in this of its level */
 
 #define TP_LEAST_VOTE 1e-16f /* below this, cameras rank by their number */
 
@@ -61,9 +65,22 @@ TP_INLINE tp_vf tp_visibility(const tp_pass *pass, tp_vf x, tp_vf y)
 /* One pixel as every camera has it. */
 typedef struct tp_witnesses {
     tp_vf signature[TP_CAMERA_LIMIT][3];
-    tp_vf visibility[TP_CAMERA_LIMIT]; /* read only if `partly_seen` */
-    bool partly_seen;
+    bool partly_seen; /* some camera may miss the pixel, or be dazzled; else the rest is not read */
+    tp_vf visibility[TP_CAMERA_LIMIT];
+    tp_vf dazzled; /* how many cameras are, which is no sign of a wrong match */
 } tp_witnesses;
+
+/* For each camera in turn, from its place of the pixel and its brightest colour there. */
+TP_INLINE void tp_add_witness(const tp_pass *pass, int camera, tp_vf x, tp_vf y, tp_vf brightest,
+                              tp_witnesses *pixel)
+{
+    const tp_vf in_frame = tp_visibility(pass, x, y);
+    const tp_vf excess = brightest * (1.0f / pass->fusion.dazzling[camera]) - 1.0f;
+    const tp_vf lost = in_frame * tp_min(tp_max(TP_DAZZLING_RAMP * excess, tp_splat(0.0f)),
+                                         tp_splat(1.0f - TP_DAZZLED_WEIGHT));
+    pixel->visibility[camera] = in_frame - lost;
+    pixel->dazzled = camera == 0 ? lost : pixel->dazzled + lost;
+}
 
 TP_INLINE tp_vf tp_squared_distance(const tp_vf a[3], const tp_vf b[3], int colours)
 {
@@ -99,8 +116,9 @@ TP_INLINE void tp_find_anchor(const tp_fusion *fusion, const tp_witnesses *pixel
         }
     }
 
-    /* Votes are ranked without their floor, which would swamp small ones. Unseen cameras come last,
-     * and with its camera's number in its lowest bits no vote ties with another. */
+    /* Votes are ranked without their floor, which would swamp small ones. Dazzled cameras, then
+     * unseen ones, come last, and with its camera's number in its lowest bits no vote ties with
+     * another. */
     tp_vf ranks[TP_CAMERA_LIMIT];
     TP_FOR_CAMERAS (c, cameras) {
         ranks[c] = votes[c];
@@ -110,7 +128,10 @@ TP_INLINE void tp_find_anchor(const tp_fusion *fusion, const tp_witnesses *pixel
     tp_vf best = tp_splat(0.0f), second = tp_splat(0.0f);
     TP_FOR_CAMERAS (c, cameras) {
         if (pixel->partly_seen) {
-            ranks[c] *= pixel->visibility[c] * pixel->visibility[c] * pixel->visibility[c];
+            const tp_vf seen = pixel->visibility[c];
+            const tp_vf demoted = 1e-12f * (ranks[c] + tp_select(seen > 2.0f * TP_UNSEEN_WEIGHT,
+                                                                 tp_splat(0.1f), tp_splat(0.0f)));
+            ranks[c] = seen * tp_select(seen > 2.0f * TP_DAZZLED_WEIGHT, ranks[c], demoted);
         }
         ranks[c] = tp_with_low_bits(ranks[c], TP_CAMERA_LIMIT - 1 - c);
         second = tp_max(second, tp_min(best, ranks[c]));
@@ -165,7 +186,7 @@ TP_INLINE tp_vf tp_weigh_cameras(const tp_fusion *fusion, const tp_witnesses *pi
     TP_FOR_CAMERAS (c, cameras) {
         share[c] *= tp_select(share[c] == worst, worst_gain, rest_gain);
     }
-    return total * (1.0f / (float)cameras);
+    return (pixel->partly_seen ? total + pixel->dazzled : total) * (1.0f / (float)cameras);
 }
 
 #endif

@@ -133,18 +133,15 @@ Case conditioned_by_hand(const Case &real, const std::vector<float> &responses)
         return (real.colours() == 3 ? real.white_balance[k] : 1) *
                (c.gain * (light + c.curvature * light * light) + c.offset);
     };
-    double ceiling = INFINITY;
-    for (const Camera &camera : real.cameras) {
-        const tp_conditioning &c = camera.conditioning;
-        for (int k = 0; k < real.colours(); k++) {
-            ceiling = std::min(ceiling, counts(c, k, c.white - c.black[k]));
-        }
-    }
     Case plain = real;
     plain.type = TP_PIXEL_F32;
     plain.white_balance = {};
     for (Camera &camera : plain.cameras) {
         const tp_conditioning c = std::exchange(camera.conditioning, {});
+        double ceiling = INFINITY;
+        for (int k = 0; k < real.colours(); k++) {
+            ceiling = std::min(ceiling, counts(c, k, c.white - c.black[k]));
+        }
         for (size_t i = 0; i < camera.frame.size(); i++) {
             const int k = colour_of_sample(real, i);
             const double light =
@@ -297,6 +294,30 @@ TEST_P(Preparation, AMaskedCameraLeavesTheTextureToTheOthers)
     EXPECT_NEAR(texture[96L * 64 + 96L * 30 + 8], 1, 0.01) << "alpha";
     texture.resize(mask.size());
     EXPECT_LE(relative_l2(texture, clean.cameras[0].frame), 1e-3);
+}
+
+TEST_P(Preparation, HighlightsComeFromTheCameraThatStillSeesThem)
+{
+    for (const tp_sensor sensor : {TP_SENSOR_MONO, TP_SENSOR_RGB}) {
+        for (const std::vector<Point> &layout :
+             {std::vector<Point>{{0, 0}, {1, 0}}, quad_layout()}) {
+            Case inputs(96, 64, sensor, layout);
+            const auto light = [](int x, int y) { return 130 + 110 * std::sin(0.1 * x + 0.2 * y); };
+            inputs.expose([&](int c, int x, int y, int) {
+                return std::min((c == 1 ? 1 : 2) * light(x, y), 255.0);
+            });
+            for (int c = 0; c < inputs.camera_count(); c++) {
+                inputs.cameras[c].conditioning = {{}, 255, c == 1 ? 1 : 0.5f};
+            }
+            std::vector<float> expected(96L * 64 * (inputs.colours() + 1), 1);
+            for (int i = 0; i < 96 * 64 * inputs.colours(); i++) {
+                expected[i] = static_cast<float>(light(i % 96, i / 96 % 64));
+            }
+            const std::vector<float> texture = process(inputs, TP_OUTPUT_TEXTURE);
+            EXPECT_LE(relative_l2(texture, expected), 2e-3);
+            EXPECT_GE(*std::min_element(texture.end() - 96L * 64, texture.end()), 0.95) << "alpha";
+        }
+    }
 }
 
 TEST_P(Preparation, BalancingFindsGainsAndOffsets)

@@ -10,7 +10,7 @@ namespace
 {
 
 constexpr double weight_floor = 1e-4;
-constexpr double unseen_factor = 1e-6;
+constexpr double unseen_factor = 1e-9;
 constexpr double tie_margin = 1e-4; ///< Relative; ranks closer than this may swap in float32.
 constexpr double negligible = 1e-3; ///< A swap that moves a weight by less does not matter.
 

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "kernels/math/levels.h"
 #include "kernels/math/spectrum.h"
 #include "tileproc/quantile.h"
 #include "tileproc/stages/condition.h"
@@ -41,12 +40,10 @@ static void choose_probes(const tp_pass *pass, const float *disparity_px, float 
 
 /* Keeps the probes that no camera misses, which would leave its spectrum at zero, or saturates on.
  */
-static void read_levels(const tp_context *ctx, const float *spectra, probes *found)
+static void read_levels(const tp_context *ctx, const tp_settings *settings, const float *spectra,
+                        probes *found)
 {
     const tp_pass *pass = &ctx->pass;
-    tp_levels levels[TP_MAX_CAMERAS];
-    tp_find_levels(ctx, NULL, levels);
-    const float ceiling = tp_apply_levels(levels, 0, INFINITY);
     const int listed = found->count;
     found->count = 0;
     for (int probe = 0; probe < listed; probe++) {
@@ -59,7 +56,8 @@ static void read_levels(const tp_context *ctx, const float *spectra, probes *fou
             const float level = tp_level(tp_bin_from_quadrants((tp_quadrants){
                 q[0], q[TP_BINS], q[(ptrdiff_t)2 * TP_BINS], q[(ptrdiff_t)3 * TP_BINS]}));
             found->levels[camera][colour][found->count] = level;
-            is_seen &= level != 0 && fabsf(level) < NEARLY_SATURATED * fabsf(ceiling);
+            is_seen &= level != 0 &&
+                       level < NEARLY_SATURATED * tp_camera_saturation(ctx, settings, camera);
         }
         found->count += is_seen;
     }
@@ -92,7 +90,7 @@ static tp_status measure_probes(tp_context *ctx, const tp_job *given, const tp_s
     if (status == TP_OK && found->count > 0) {
         status = tp_process(ctx, &job, error);
     }
-    read_levels(ctx, spectra, found);
+    read_levels(ctx, settings, spectra, found);
     free(spectra);
     return status;
 }

@@ -1,37 +1,49 @@
 #include "tileproc/stages/condition.h"
 
-#include <math.h>
+#include "kernels/math/levels.h"
 
 static const tp_levels unchanged = {{INFINITY, INFINITY, INFINITY}, {0, 0, 0}, {1, 1, 1}};
 
-/* All colours of all cameras saturate at one level, the lowest of them: a highlight is then white,
- * and the same in every view. */
-void tp_find_levels(const tp_context *ctx, const tp_balance *balance, tp_levels *levels)
+/* All its colours saturate at one level, the lowest of them, so that a highlight is white. */
+tp_levels tp_find_levels(const tp_context *ctx, const tp_settings *settings, int camera)
 {
+    const tp_conditioning *own = &ctx->conditioning[camera];
+    const tp_balance *balance = settings->is_balanced ? &settings->balance[camera] : NULL;
     const int colours = ctx->pass.colours;
     const bool has_white_balance = colours == 3 && ctx->white_balance[0] > 0;
+    tp_levels levels = unchanged;
     double ceiling = INFINITY;
-    for (int i = 0; i < ctx->pass.cameras; i++) {
-        const tp_conditioning *own = &ctx->conditioning[i];
-        levels[i] = unchanged;
-        for (int k = 0; k < colours; k++) {
-            const double scale = (has_white_balance ? ctx->white_balance[k] : 1) *
-                                 (balance ? balance[i].gain[k] : 1);
-            const double gain = scale * (own->gain > 0 ? own->gain : 1);
-            const double offset = scale * own->offset + (balance ? balance[i].offset[k] : 0);
-            const double full = (double)own->white - own->black[k];
-            levels[i].gain[k] = (float)gain;
-            levels[i].black[k] = (float)(own->black[k] - offset / gain);
-            if (own->white != 0) {
-                ceiling = fmin(ceiling, gain * full * (1 + own->curvature * full) + offset);
-            }
+    for (int k = 0; k < colours; k++) {
+        const double scale =
+            (has_white_balance ? ctx->white_balance[k] : 1) * (balance ? balance->gain[k] : 1);
+        const double gain = scale * (own->gain > 0 ? own->gain : 1);
+        const double offset = scale * own->offset + (balance ? balance->offset[k] : 0);
+        const double full = (double)own->white - own->black[k];
+        levels.gain[k] = (float)gain;
+        levels.black[k] = (float)(own->black[k] - offset / gain);
+        if (own->white != 0) {
+            ceiling = fmin(ceiling, gain * full * (1 + own->curvature * full) + offset);
         }
     }
-    for (int i = 0; i < ctx->pass.cameras * colours; i++) {
-        tp_levels *own = &levels[i / colours];
-        own->white[i % colours] =
-            (float)(own->black[i % colours] + ceiling / own->gain[i % colours]);
+    for (int k = 0; k < colours; k++) {
+        levels.white[k] = (float)(levels.black[k] + ceiling / levels.gain[k]);
     }
+    return levels;
+}
+
+float tp_camera_saturation(const tp_context *ctx, const tp_settings *settings, int camera)
+{
+    const tp_levels levels = tp_find_levels(ctx, settings, camera);
+    return tp_apply_levels(&levels, 0, INFINITY);
+}
+
+float tp_saturation(const tp_context *ctx, const tp_settings *settings)
+{
+    float highest = -INFINITY;
+    for (int i = 0; i < ctx->pass.cameras; i++) {
+        highest = fmaxf(highest, tp_camera_saturation(ctx, settings, i));
+    }
+    return highest;
 }
 
 static tp_status reserve_frame(tp_context *ctx, tp_slot slot, int width, int height, float **frame,
@@ -76,19 +88,17 @@ static tp_status run_steps(tp_context *ctx, tp_error *error)
 
 tp_status tp_condition_views(tp_context *ctx, tp_pass *pass, tp_error *error)
 {
-    tp_levels levels[TP_MAX_CAMERAS];
-    tp_find_levels(ctx, ctx->settings.is_balanced ? ctx->settings.balance : NULL, levels);
     ctx->preparation.sample = pass->sources[0].sample;
     for (int i = 0; i < pass->cameras; i++) {
         tp_source *source = &pass->sources[i];
         tp_frame_work *frame = &ctx->preparation.frames[i];
-        source->levels = levels[i];
+        source->levels = tp_find_levels(ctx, &ctx->settings, i);
         if (!frame->gains && !frame->defect_count && frame->curvature == 0 && !frame->warp.nodes) {
             continue;
         }
         frame->pixels = source->pixels;
         frame->stride = source->stride;
-        frame->levels = levels[i];
+        frame->levels = source->levels;
         TP_TRY(reserve_frame(ctx, TP_SLOT_CONDITIONED + i, frame->width, frame->height,
                              &frame->conditioned, error));
         if (frame->warp.nodes) {

@@ -4,8 +4,11 @@
 
 #include "tileproc/internal.h"
 
-/* Each camera's levels. `balance` is one for each camera, or NULL. */
-void tp_find_levels(const tp_context *ctx, const tp_balance *balance, tp_levels *levels);
+/* A camera's levels, under the settings' balance if they have one. */
+tp_levels tp_find_levels(const tp_context *ctx, const tp_settings *settings, int camera);
+
+/* The counts at which those clip, or infinity. */
+float tp_camera_saturation(const tp_context *ctx, const tp_settings *settings, int camera);
 
 /* Gives a pass, whose sources hold the raw frames, its levels. Where those are not enough, queues
  * the other steps and points the source at their result. */

@@ -155,12 +155,11 @@ tp_status tp_measure_scale(tp_context *ctx, const tp_image *views, float mismatc
     float *samples = memory + BAND_ROWS * row_floats;
     survey sums = {
         .roughness = samples + BAND_ROWS * row_floats, .darkest = INFINITY, .brightest = -INFINITY};
-    tp_levels levels[TP_MAX_CAMERAS];
-    tp_find_levels(ctx, settings->is_balanced ? settings->balance : NULL, levels);
 
     tp_status status = TP_OK;
     for (int i = 0; status == TP_OK && i < ctx->pass.cameras; i++) {
-        status = add_view(ctx, &views[i], &levels[i], &sums, memory, samples, error);
+        const tp_levels levels = tp_find_levels(ctx, settings, i);
+        status = add_view(ctx, &views[i], &levels, &sums, memory, samples, error);
     }
     if (status == TP_OK) {
         choose_scale(ctx, &sums, mismatch, settings);

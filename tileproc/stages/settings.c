@@ -1,6 +1,7 @@
 /* Checks settings, and turns them into the constants of a pass. */
 #include <math.h>
 
+#include "tileproc/stages/condition.h"
 #include "tileproc/stages/prepare.h"
 
 /* Squares of these stay within a float's range. */
@@ -8,6 +9,8 @@
 #define LARGEST 1e18f
 
 #define MIN_SQUARED_BASELINE 0.01
+#define DAZZLING_SHARE 0.95f /* of a camera's saturation */
+#define SAME_SATURATION 0.995f
 #define LOG2_E 1.4426950408889634
 
 typedef struct setting {
@@ -74,6 +77,16 @@ static void set_fusion(const tp_settings *settings, tp_pass *pass)
     }
 }
 
+static void set_dazzling(tp_context *ctx)
+{
+    const float highest = tp_saturation(ctx, &ctx->settings);
+    for (int i = 0; i < ctx->pass.cameras; i++) {
+        const float own = tp_camera_saturation(ctx, &ctx->settings, i);
+        ctx->pass.fusion.dazzling[i] =
+            own > 0 && own < SAME_SATURATION * highest ? DAZZLING_SHARE * own : INFINITY;
+    }
+}
+
 static tp_status upload_filters(tp_context *ctx, const tp_settings *settings, tp_error *error)
 {
     tp_filters filters;
@@ -124,5 +137,6 @@ tp_status tp_apply_settings(tp_context *ctx, const tp_settings *settings, const 
     pass->fat_zero_squared = fat_zero * fat_zero;
     pass->match_damping = TP_NOISE_MARGIN * settings->noise * settings->noise;
     set_fusion(settings, pass);
+    set_dazzling(ctx);
     return TP_OK;
 }

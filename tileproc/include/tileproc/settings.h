@@ -53,4 +53,7 @@ typedef struct tp_settings {
 TP_API tp_status tp_measure_settings(tp_context *ctx, const tp_image *views, tp_settings *settings,
                                      tp_error *error);
 
+/** The counts at which the last camera saturates; infinity if one has no white level. */
+TP_API float tp_saturation(const tp_context *ctx, const tp_settings *settings);
+
 #endif
