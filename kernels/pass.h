@@ -56,7 +56,7 @@ typedef struct tp_fusion {
     float shot_floor;
     bool remove_dust;
     /* The level from which a camera that saturates before others loses weight, or infinity. */
-    float dazzling[TP_CAMERA_LIMIT];
+    float dazzling[TP_CAMERA_LIMIT], loss_per_count;
     /* -1 / baseline^2 of cameras a < b, at b (b - 1) / 2 + a */
     float vote_exponent[TP_CAMERA_LIMIT * (TP_CAMERA_LIMIT - 1) / 2];
 } tp_fusion;

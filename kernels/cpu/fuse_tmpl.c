@@ -46,7 +46,7 @@ TP_INLINE tp_vf brightest_colour(const tp_cpu_tile *tile, int camera, int colour
 TP_INLINE bool is_dazzled(const tp_cpu_tile *tile, int camera, int colours)
 {
     const float dazzling = tile->pass->fusion.dazzling[camera];
-    tp_vf brightest = tp_splat(0.0f);
+    tp_vf brightest = tp_splat(-INFINITY);
     for (int i = 0; dazzling < INFINITY && i < TP_TILE_SIZE; i += TP_LANES) {
         brightest = tp_max(brightest, brightest_colour(tile, camera, colours, i));
     }

@@ -100,7 +100,7 @@ TP_INLINE bool invert(const tp_pass &pass, int camera, Wants wants, const Matrix
         }
     }
     const float dazzling = pass.fusion.dazzling[camera];
-    float brightest = 0.0f;
+    float brightest = -INFINITY;
     if (dazzling < INFINITY) {
         TP_UNROLL
         for (int i = 0; i < 8 * colours; i++) {

@@ -9,7 +9,6 @@
 
 /* A saturated camera counts less than a lone one, and more than one that does not see the pixel. */
 #define TP_DAZZLED_WEIGHT 1e-6f
-#define TP_DAZZLING_RAMP 25.0f /* it gets there within one part in this of its level */
 
 #define TP_LEAST_VOTE 1e-16f /* below this, cameras rank by their number */
 
@@ -75,9 +74,9 @@ TP_INLINE void tp_add_witness(const tp_pass *pass, int camera, tp_vf x, tp_vf y,
                               tp_witnesses *pixel)
 {
     const tp_vf in_frame = tp_visibility(pass, x, y);
-    const tp_vf excess = brightest * (1.0f / pass->fusion.dazzling[camera]) - 1.0f;
-    const tp_vf lost = in_frame * tp_min(tp_max(TP_DAZZLING_RAMP * excess, tp_splat(0.0f)),
-                                         tp_splat(1.0f - TP_DAZZLED_WEIGHT));
+    const tp_vf excess = (brightest - pass->fusion.dazzling[camera]) * pass->fusion.loss_per_count;
+    const tp_vf lost =
+        in_frame * tp_min(tp_max(excess, tp_splat(0.0f)), tp_splat(1.0f - TP_DAZZLED_WEIGHT));
     pixel->visibility[camera] = in_frame - lost;
     pixel->dazzled = camera == 0 ? lost : pixel->dazzled + lost;
 }

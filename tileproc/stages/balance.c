@@ -11,7 +11,6 @@ enum { MOST_PROBES = 512, LEAST_PROBES = 8, GUESSES = 48, ROUNDS = 6 };
 
 #define TUKEY_LIMIT 6.0f /* times the median residual */
 #define TOLERANCE 4.0f   /* the same: cameras differ this much where they see the same */
-#define NEARLY_SATURATED 0.97f
 
 typedef struct probes {
     int count;
@@ -56,8 +55,8 @@ static void read_levels(const tp_context *ctx, const tp_settings *settings, cons
             const float level = tp_level(tp_bin_from_quadrants((tp_quadrants){
                 q[0], q[TP_BINS], q[(ptrdiff_t)2 * TP_BINS], q[(ptrdiff_t)3 * TP_BINS]}));
             found->levels[camera][colour][found->count] = level;
-            is_seen &= level != 0 &&
-                       level < NEARLY_SATURATED * tp_camera_saturation(ctx, settings, camera);
+            is_seen &= level != 0 && level < tp_camera_saturation(ctx, settings, camera) -
+                                                 tp_saturation_margin(settings);
         }
         found->count += is_seen;
     }

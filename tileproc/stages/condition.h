@@ -10,6 +10,12 @@ tp_levels tp_find_levels(const tp_context *ctx, const tp_settings *settings, int
 /* The counts at which those clip, or infinity. */
 float tp_camera_saturation(const tp_context *ctx, const tp_settings *settings, int camera);
 
+/* Within this of saturation, a level has probably been clipped. */
+static inline float tp_saturation_margin(const tp_settings *settings)
+{
+    return settings->contrast + 1e-18f;
+}
+
 /* Gives a pass, whose sources hold the raw frames, its levels. Where those are not enough, queues
  * the other steps and points the source at their result. */
 tp_status tp_condition_views(tp_context *ctx, tp_pass *pass, tp_error *error);

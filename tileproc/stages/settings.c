@@ -9,8 +9,6 @@
 #define LARGEST 1e18f
 
 #define MIN_SQUARED_BASELINE 0.01
-#define DAZZLING_SHARE 0.95f /* of a camera's saturation */
-#define SAME_SATURATION 0.995f
 #define LOG2_E 1.4426950408889634
 
 typedef struct setting {
@@ -79,11 +77,12 @@ static void set_fusion(const tp_settings *settings, tp_pass *pass)
 
 static void set_dazzling(tp_context *ctx)
 {
-    const float highest = tp_saturation(ctx, &ctx->settings);
+    const float highest = tp_saturation(ctx, &ctx->settings),
+                margin = tp_saturation_margin(&ctx->settings);
+    ctx->pass.fusion.loss_per_count = 1.25f / margin;
     for (int i = 0; i < ctx->pass.cameras; i++) {
         const float own = tp_camera_saturation(ctx, &ctx->settings, i);
-        ctx->pass.fusion.dazzling[i] =
-            own > 0 && own < SAME_SATURATION * highest ? DAZZLING_SHARE * own : INFINITY;
+        ctx->pass.fusion.dazzling[i] = own < highest - margin / 4 ? own - margin : INFINITY;
     }
 }
 
