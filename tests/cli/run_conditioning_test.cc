@@ -120,6 +120,19 @@ TEST_P(RunConditioning, UnequalExposuresMatchAndAreBalancedInTheTextureAlone)
     }
 }
 
+TEST_P(RunConditioning, WhatOneCameraOverexposesComesFromTheOther)
+{
+    const auto light = [](int x, int y) { return y < 24 ? 220 : pattern(x, y, 0) / 2; };
+    write_pnm("left.pgm", draw(1, [&](int x, int y, int) { return light(x, y); }));
+    write_pnm("right.pgm",
+              draw(1, [&](int x, int y, int) { return std::min(255.0, 2 * light(x + 5, y)); }));
+    ASSERT_TRUE(succeeded(run({"left.pgm", "right.pgm"})));
+    EXPECT_NEAR(figure("/cameras/1/balance/gain/0"), 0.5, 0.02);
+    EXPECT_THAT(colour_at(80, 6), testing::Each(FloatNear(220, 3)));
+    EXPECT_EQ(rgba("texture.png").at(80, 6, 3), 255);
+    EXPECT_NEAR(colour_at(80, 60)[0], light(80, 60), 2);
+}
+
 TEST_P(RunConditioning, OneTiffHoldsTheCameras)
 {
     write_pages("pair.tif", {wall(0), wall(4)});
