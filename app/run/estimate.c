@@ -18,7 +18,8 @@ static const double brightest_share = 0.005;
 /* No light needs more, so a scene that asks for it is of one colour. */
 static const float max_gain = 4.0f;
 
-float estimate_counts(const tp_conditioning *levels, int colour, float reading)
+/* Where the flat is 1, and before the white balance. */
+static float to_counts(const tp_conditioning *levels, int colour, float reading)
 {
     const float light = reading - levels->black[colour];
     const float gain = levels->gain > 0 ? levels->gain : 1;
@@ -51,7 +52,7 @@ static peak find_peak(const tp_image *view)
                   count >= fmax(LEAST_CLIPPED, least_clipped_share * length * view->height)};
 }
 
-/* One level serves all the cameras, since a lower one would clip the others' readings too. */
+/* The cameras share a sensor, so a plateau under another's readings is no white level. */
 void estimate_white_levels(tp_rig *rig, const tp_image *views)
 {
     peak peaks[TP_MAX_CAMERAS] = {0}, top = {0};
@@ -96,7 +97,7 @@ static void sample_cell(const char *pattern, const tp_conditioning *levels, int 
     for (int colour = 0; colour < 3; colour++) {
         const ptrdiff_t place = strchr(pattern, "RGB"[colour]) - pattern;
         const float reading = found->rows[place / 2][x + place % 2];
-        counts[colour] = estimate_counts(levels, colour, reading);
+        counts[colour] = to_counts(levels, colour, reading);
         is_exposed &= counts[colour] > 0;
         is_exposed &= levels->white == 0 || reading < nearly_saturated * levels->white;
     }

@@ -4,9 +4,6 @@
 
 #include "tileproc/tileproc.h"
 
-/** What a reading is conditioned to where the flat is 1, before the white balance. */
-float estimate_counts(const tp_conditioning *levels, int colour, float reading);
-
 /** Gives the cameras that lack a white level the one at which their images clip, if they do. */
 void estimate_white_levels(tp_rig *rig, const tp_image *views);
 
