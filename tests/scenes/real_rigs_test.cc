@@ -293,4 +293,43 @@ TEST_P(RealRigs, BalanceRecoversGainsAndOffsets)
     }
 }
 
+TEST_P(RealRigs, StrictPinholeBesideADistortedReference)
+{
+    compare(mono_pair, R"("cameras": [{"distortion": [-0.2, 0.05]}, {}])", 1);
+}
+
+TEST_P(RealRigs, StrictCamerasExposedAtDifferentTimes)
+{
+    compare(mono_pair, R"("cameras": [{}, {"delay": 0.005}], "motion": {"turn": [0, 30, 0]})", 0);
+    compare(mono_pair, R"("cameras": [{"readout": 0.03}, {"readout": 0.03, "turn": [0, 0, 180]}],
+        "motion": {"velocity": [0.5, 0, 1], "turn": [5, -8, 3]})",
+            1);
+}
+
+TEST_P(RealRigs, StrictRolledBayerCamera)
+{
+    compare(bayer_pair, R"("cameras": [{}, {"turn": [0, 0, 2]}])", 1);
+    compare(bayer_quad, R"("cameras": [{}, {"turn": [0, 0, 90], "size": [288, 384]}, {}, {}])", 1);
+}
+
+TEST_P(RealRigs, StrictRolledMonoCamera)
+{
+    compare(mono_pair, R"("cameras": [{}, {"turn": [0, 0, 2]}])", 1);
+}
+
+TEST_P(RealRigs, StrictLensesThatStretchWithDisparity)
+{
+    compare(mono_pair, toed_in, 1);
+    // A fisheye has less parallax away from its axis, so half as much error again is its due.
+    EXPECT_LE(errors_of(room(mono_pair, fisheyes)).tile_rms_px,
+              1.3 * 1.5 * perfect(mono_pair).tile_rms_px);
+}
+
+TEST_P(RealRigs, StrictSaturationInOneCameraOfFour)
+{
+    compare(mono_quad, R"("every_camera": {"saturation": 4095},
+        "cameras": [{}, {"gain": 0.55}, {}, {}])",
+            0);
+}
+
 } // namespace
