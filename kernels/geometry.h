@@ -9,6 +9,9 @@ enum {
     TP_BLIND_CELL = 4, /* pixels along a cell of a camera's blind map */
 };
 
+/* Of a cell. A rim is seen, but is too near what is not for a tile to lie on it. */
+enum { TP_CELL_SEEN, TP_CELL_RIM, TP_CELL_BLIND };
+
 typedef enum tp_projection { TP_PINHOLE = 1, TP_FISHEYE, TP_ELPHEL } tp_projection;
 
 /* As tp_lens. */
@@ -34,7 +37,7 @@ typedef struct tp_geometry_camera {
     tp_eye real;
     tp_eye working; /* whose frame the tiles are read from: the real one, unless it is resampled */
     tp_shutter shutter;
-    const uint8_t *blind; /* [blind_rows][blind_columns]: 1 where no tile may lie; or NULL */
+    const uint8_t *blind; /* [blind_rows][blind_columns] of TP_CELL_*, or NULL */
 } tp_geometry_camera;
 
 typedef struct tp_geometry {

@@ -60,6 +60,7 @@ typedef struct tp_preparation {
     tp_layout layout;
     int red_x, red_y;
     tp_sample sample;
+    float noise; /* in counts, and above 0 */
     tp_frame_work frames[TP_CAMERA_LIMIT];
     tp_tile_work tiles;
 } tp_preparation;

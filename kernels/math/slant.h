@@ -2,7 +2,7 @@
 #ifndef TP_MATH_SLANT_H
 #define TP_MATH_SLANT_H
 
-#include "kernels/math/lanes.h"
+#include "kernels/math/placement.h"
 
 /* From one tile to the next, in pixels of the longest baseline. */
 #define TP_STEEPEST_RISE 2.0f
@@ -33,6 +33,42 @@ TP_INLINE float tp_slant_along(const tp_estimate *at, int index, int count, int 
            (rise_px * rise_px / (rise_px * rise_px + noise_px * noise_px + 1e-12f));
 }
 
+/* The neighbour along one axis whose disparity is nearest: -1 or 1, or 0 if neither is near. */
+TP_INLINE int tp_nearest_side(const tp_estimate *at, int index, int count, int stride,
+                              float unit_px)
+{
+    const float before_px = index > 0 ? fabsf(at[-stride].disparity_px - at->disparity_px) : NAN;
+    const float after_px =
+        index + 1 < count ? fabsf(at[stride].disparity_px - at->disparity_px) : NAN;
+    const int side = isnan(before_px) || after_px < before_px ? 1 : -1;
+    return (side > 0 ? after_px : before_px) <= TP_STEEPEST_RISE * unit_px ? side : 0;
+}
+
+/* A lens magnifies a near surface differently in each camera, which looks like a slant. This is
+ * the disparity that it adds for each pixel along one axis, from a neighbouring tile's sights. */
+TP_INLINE float tp_stretch_along(const tp_pass *pass, int tile, int index, int count, int stride)
+{
+    const tp_estimate *at = &pass->refinement.estimates[tile];
+    const int side = tp_nearest_side(at, index, count, stride, pass->refinement.unit_px);
+    float cameras = 0.0f, u = 0.0f, v = 0.0f, x = 0.0f, y = 0.0f, along = 0.0f, squares = 0.0f;
+    for (int camera = 0; side != 0 && camera < pass->cameras; camera++) {
+        const tp_sight own = tp_sight_of(pass, camera, tile);
+        const tp_sight next = tp_sight_of(pass, camera, tile + side * stride);
+        const float dx = next.x - own.x - (next.u - own.u) * at->disparity_px;
+        const float dy = next.y - own.y - (next.v - own.v) * at->disparity_px;
+        if (!isnan(dx)) {
+            cameras += 1.0f;
+            u += own.u, v += own.v, x += dx, y += dy;
+            along += own.u * dx + own.v * dy;
+            squares += own.u * own.u + own.v * own.v;
+        }
+    }
+    const float spread = cameras * squares - u * u - v * v;
+    return spread > 1e-4f * cameras * squares
+               ? (u * x + v * y - cameras * along) / (spread * (float)(8 * side))
+               : 0.0f;
+}
+
 TP_INLINE void tp_centre_estimate(const tp_pass *pass, int tile)
 {
     const tp_refinement *refinement = &pass->refinement;
@@ -45,6 +81,11 @@ TP_INLINE void tp_centre_estimate(const tp_pass *pass, int tile)
             at->x_px * tp_slant_along(at, tile % columns, columns, 1, unit_px, sigma_px) +
             at->y_px *
                 tp_slant_along(at, tile / columns, pass->tiles_y, columns, unit_px, sigma_px);
+        if (pass->sights) {
+            disparity_px -=
+                at->x_px * tp_stretch_along(pass, tile, tile % columns, columns, 1) +
+                at->y_px * tp_stretch_along(pass, tile, tile / columns, pass->tiles_y, columns);
+        }
     }
     refinement->disparity_px[tile] = disparity_px;
 }

@@ -293,12 +293,12 @@ TEST_P(RealRigs, BalanceRecoversGainsAndOffsets)
     }
 }
 
-TEST_P(RealRigs, StrictPinholeBesideADistortedReference)
+TEST_P(RealRigs, PinholeBesideADistortedReference)
 {
     compare(mono_pair, R"("cameras": [{"distortion": [-0.2, 0.05]}, {}])", 1);
 }
 
-TEST_P(RealRigs, StrictCamerasExposedAtDifferentTimes)
+TEST_P(RealRigs, CamerasExposedAtDifferentTimes)
 {
     compare(mono_pair, R"("cameras": [{}, {"delay": 0.005}], "motion": {"turn": [0, 30, 0]})", 0);
     compare(mono_pair, R"("cameras": [{"readout": 0.03}, {"readout": 0.03, "turn": [0, 0, 180]}],
@@ -306,18 +306,18 @@ TEST_P(RealRigs, StrictCamerasExposedAtDifferentTimes)
             1);
 }
 
-TEST_P(RealRigs, StrictRolledBayerCamera)
+TEST_P(RealRigs, RolledBayerCamera)
 {
     compare(bayer_pair, R"("cameras": [{}, {"turn": [0, 0, 2]}])", 1);
     compare(bayer_quad, R"("cameras": [{}, {"turn": [0, 0, 90], "size": [288, 384]}, {}, {}])", 1);
 }
 
-TEST_P(RealRigs, StrictRolledMonoCamera)
+TEST_P(RealRigs, RolledMonoCamera)
 {
     compare(mono_pair, R"("cameras": [{}, {"turn": [0, 0, 2]}])", 1);
 }
 
-TEST_P(RealRigs, StrictLensesThatStretchWithDisparity)
+TEST_P(RealRigs, LensesThatStretchWithDisparity)
 {
     compare(mono_pair, toed_in, 1);
     // A fisheye has less parallax away from its axis, so half as much error again is its due.
@@ -325,7 +325,7 @@ TEST_P(RealRigs, StrictLensesThatStretchWithDisparity)
               1.3 * 1.5 * perfect(mono_pair).tile_rms_px);
 }
 
-TEST_P(RealRigs, StrictSaturationInOneCameraOfFour)
+TEST_P(RealRigs, SaturationInOneCameraOfFour)
 {
     compare(mono_quad, R"("every_camera": {"saturation": 4095},
         "cameras": [{}, {"gain": 0.55}, {}, {}])",

@@ -108,6 +108,9 @@ TEST(Lens, OneThatFoldsOverIsRefused)
     }
     barrel.principal_px[0] = barrel.principal_px[1] = 150;
     EXPECT_EQ(tp_lens_check(&barrel, 300, 300, nullptr), TP_OK);
+    // This one turns back at 322.0 px, and the corners are 325.3 px away.
+    barrel.principal_px[0] = barrel.principal_px[1] = 230;
+    EXPECT_EQ(tp_lens_check(&barrel, 460, 460, nullptr), TP_OK);
     barrel.distortion[1] = NAN;
     EXPECT_EQ(tp_lens_check(&barrel, 0, 0, nullptr), TP_ERR_ARGUMENT);
 }

@@ -164,7 +164,8 @@ static tp_xyz camera_node(const void *context, tp_xy pixel)
     /* A node speaks for the pixels up to half a pitch away, so the frame's edge gets some grace. */
     const bool is_inside = at.x > -3 && at.x < view->ctx->view.width + 3 && at.y > -3 &&
                            at.y < view->ctx->view.height + 3;
-    return (tp_xyz){at.x, at.y, is_inside && !tp_is_blind(geometry, view->camera, at)};
+    return (tp_xyz){at.x, at.y,
+                    is_inside && tp_blindness(geometry, view->camera, at) != TP_CELL_BLIND};
 }
 
 static float rounded(double baselines)

@@ -54,17 +54,22 @@ static void allow_in_camera(const tp_context *ctx, int index, tp_search *s)
         }
     }
     tp_search_camera *camera = &s->camera[index];
+    /* The baselines, and one pixel, in the terms' units. */
+    const double per_x = 2.0 / s->view_width, per_y = 2.0 / s->view_height;
+    const double u = camera->u * per_x, v = camera->v * per_y;
     for (int axis = 0; axis < 2; axis++) {
-        double terms[TP_ALIGNMENT_TERMS];
-        fit_quadratic(&drift[axis], terms);
+        double c[TP_ALIGNMENT_TERMS], rate[TP_ALIGNMENT_TERMS];
+        fit_quadratic(&drift[axis], c);
+        fit_quadratic(&parallax[axis], rate);
         for (int k = 0; k < TP_ALIGNMENT_TERMS; k++) {
-            camera->alignment[axis][k] += (float)terms[k];
+            camera->alignment[axis][k] += (float)c[k];
         }
-        fit_quadratic(&parallax[axis], terms);
-        *(axis ? &camera->v : &camera->u) += (float)terms[0];
-        camera->baseline_slopes[axis][0] += (float)(terms[1] * 2 * s->typical_gain / s->view_width);
+        /* The alignment is read where the camera sees a point, so it holds some of the parallax. */
+        *(axis ? &camera->v : &camera->u) += (float)(rate[0] - u * c[1] - v * c[2]);
+        camera->baseline_slopes[axis][0] +=
+            (float)((rate[1] - 2 * u * c[3] - v * c[4]) * per_x * s->typical_gain);
         camera->baseline_slopes[axis][1] +=
-            (float)(terms[2] * 2 * s->typical_gain / s->view_height);
+            (float)((rate[2] - u * c[4] - 2 * v * c[5]) * per_y * s->typical_gain);
     }
 }
 

@@ -12,6 +12,7 @@ enum {
 };
 
 #define TOLERANCE_PX 1e-9
+#define CORNER_SHARE 0.98 /* no calibration target reaches the tips, and good models may fail there */
 #define LARGEST 1e9
 #define WIDEST_TANGENT 60.0 /* 89 degrees */
 
@@ -236,7 +237,8 @@ tp_status tp_lens_check(const tp_lens *lens, int width, int height, tp_error *er
         const march reached = march_towards(&optics, border);
         /* A fisheye's image is often a circle, and its model says nothing of the dark corners. */
         const bool sees_half_sphere = lens->model == TP_LENS_FISHEYE && reached.radius >= TP_PI / 2;
-        if (reached.distance_px < reached.border_px && !sees_half_sphere) {
+        const double needed = i % BORDER_POINTS == 0 ? CORNER_SHARE : 1;
+        if (reached.distance_px < needed * reached.border_px && !sees_half_sphere) {
             return tp_fail(
                 error, TP_ERR_ARGUMENT,
                 "the lens model folds over %.0f px from the principal point, expected it "

@@ -167,16 +167,16 @@ static bool is_parallel(const tp_view *view, const tp_eye *eye)
 {
     const tp_optics *own = &eye->optics;
     const double *focal = view->lens.focal_px;
-    double difference = fabs(own->focal_px[0] / focal[0] - 1) +
-                        fabs(own->focal_px[1] / focal[1] - 1) + fabs(own->skew_px / focal[0]) +
-                        fabs(eye->position[2]);
+    double difference =
+        fabs(own->focal_px[0] / focal[0] - 1) + fabs(own->focal_px[1] / focal[1] - 1) +
+        (fabs(own->skew_px) + fabs(view->lens.skew_px)) / focal[0] + fabs(eye->position[2]);
     for (int i = 0; i < 9; i++) {
         difference += fabs(eye->rotation[i / 3][i % 3] - (i % 4 == 0));
     }
     for (int i = 0; i < TP_OPTICS_TERMS; i++) {
-        difference += fabs(own->terms[i]);
+        difference += fabs(own->terms[i]) + fabs(view->lens.distortion[i]);
     }
-    return own->projection == TP_PINHOLE &&
+    return own->projection == TP_PINHOLE && view->lens.model == TP_LENS_PINHOLE &&
            difference * fmax(focal[0], view->width + view->height) < NEGLIGIBLE_PX;
 }
 

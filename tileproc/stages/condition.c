@@ -88,6 +88,7 @@ static tp_status run_steps(tp_context *ctx, tp_error *error)
 
 tp_status tp_condition_views(tp_context *ctx, tp_pass *pass, tp_error *error)
 {
+    ctx->preparation.noise = ctx->settings.noise + 1e-18f;
     ctx->preparation.sample = pass->sources[0].sample;
     for (int i = 0; i < pass->cameras; i++) {
         tp_source *source = &pass->sources[i];

@@ -57,11 +57,12 @@ TP_INLINE int tp_blind_cell(double position_px, int cells)
     return cell >= cells ? cells - 1 : cell > 0 ? (int)cell : 0;
 }
 
-TP_INLINE bool tp_is_blind(const tp_geometry *geometry, int camera, tp_xy at)
+TP_INLINE int tp_blindness(const tp_geometry *geometry, int camera, tp_xy at)
 {
     const uint8_t *blind = geometry->cameras[camera].blind;
-    return blind && blind[tp_blind_cell(at.y, geometry->blind_rows) * geometry->blind_columns +
-                          tp_blind_cell(at.x, geometry->blind_columns)];
+    return blind ? blind[tp_blind_cell(at.y, geometry->blind_rows) * geometry->blind_columns +
+                         tp_blind_cell(at.x, geometry->blind_columns)]
+                 : TP_CELL_SEEN;
 }
 
 TP_INLINE tp_sight tp_find_sight(const tp_geometry *geometry, const tp_movement *movement,
@@ -78,7 +79,8 @@ TP_INLINE tp_sight tp_find_sight(const tp_geometry *geometry, const tp_movement 
         parallax.x = wants_parallax ? (centre.x - nearer.x) / step_px : 0;
         parallax.y = wants_parallax ? (centre.y - nearer.y) / step_px : 0;
     }
-    const double unless_blind = tp_is_blind(geometry, camera, centre) ? (double)NAN : 0;
+    const double unless_blind =
+        tp_blindness(geometry, camera, centre) != TP_CELL_SEEN ? (double)NAN : 0;
     const tp_sight sight = {
         (float)(centre.x - (8 * tile_x + 4) + parallax.x * disparity_px + unless_blind),
         (float)(centre.y - (8 * tile_y + 4) + parallax.y * disparity_px), (float)parallax.x,
