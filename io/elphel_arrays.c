@@ -67,3 +67,10 @@ tp_kernel_offset *tp_elphel_offsets(const float *records, size_t nodes, int colo
     }
     return offsets;
 }
+
+void tp_elphel_remove_bayer_gains(float *spectra, size_t nodes)
+{
+    for (size_t i = 0; i < nodes * 3 * TP_TILE_FLOATS; i++) {
+        spectra[i] /= i / TP_TILE_FLOATS % 3 == 1 ? 2.0f : 4.0f;
+    }
+}

@@ -27,6 +27,10 @@ void tp_elphel_swap_bytes(float *values, size_t count);
 /** Puts the colours of [nodes][colours][TP_TILE_FLOATS] in our order. */
 void tp_elphel_order_spectra(float *spectra, size_t nodes, int colours);
 
+/** For ordered colour kernels that carry a mosaic's gains of 4, 2 and 4, which the convert stage
+ * applies itself. */
+void tp_elphel_remove_bayer_gains(float *spectra, size_t nodes);
+
 /** From [nodes][colours][TP_ELPHEL_OFFSET_FLOATS], an array for free(); NULL if memory runs out. */
 tp_kernel_offset *tp_elphel_offsets(const float *records, size_t nodes, int colours);
 

@@ -85,14 +85,6 @@ static tp_status read_centres(const dump_reader *reader, int camera)
     return status;
 }
 
-/* The original's kernels carry the Bayer gains, which the convert stage applies itself. */
-static void remove_bayer_gains(float *spectra, size_t nodes)
-{
-    for (size_t i = 0; i < nodes * 3 * TP_TILE_FLOATS; i++) {
-        spectra[i] /= i / TP_TILE_FLOATS % 3 == 1 ? 2.0f : 4.0f;
-    }
-}
-
 static tp_status read_spectra(const dump_reader *reader, int camera)
 {
     tp_kernels *kernels = &reader->dump->rig.cameras[camera].kernels;
@@ -104,7 +96,7 @@ static tp_status read_spectra(const dump_reader *reader, int camera)
     if (spectra && colours == 3) {
         const size_t nodes = (size_t)shape.columns * shape.rows;
         tp_elphel_order_spectra(spectra, nodes, colours);
-        remove_bayer_gains(spectra, nodes);
+        tp_elphel_remove_bayer_gains(spectra, nodes);
     }
     kernels->spectra = spectra;
     return status;

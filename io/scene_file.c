@@ -110,7 +110,7 @@ static void read_sensor(tp_json *json, tp_scene_file *file)
 static void read_levels(tp_json *json, tp_scene_file *file)
 {
     const double max = TP_SCENE_MAX_LEVEL;
-    const cJSON *value = tp_json_optional(json, json->root, "black");
+    const cJSON *value = tp_json_optional(json, json->root, "black_level");
     double black[3] = {0, 0, 0}, gains[3] = {0, 0, 0};
     if (cJSON_IsArray(value)) {
         tp_json_numbers(json, value, 3, -max, max, black);
@@ -120,7 +120,7 @@ static void read_levels(tp_json *json, tp_scene_file *file)
     file->has_black = value != NULL;
     tp_json_numbers(json, tp_json_optional(json, json->root, "white_balance"), 3,
                     1.0 / TP_SCENE_MAX_GAIN, TP_SCENE_MAX_GAIN, gains);
-    const cJSON *white = tp_json_optional(json, json->root, "white");
+    const cJSON *white = tp_json_optional(json, json->root, "white_level");
     file->white = white ? (float)tp_json_number(json, white, 1 / max, max) : 0;
     for (int c = 0; c < 3; c++) {
         file->black[c] = (float)black[c];
@@ -150,7 +150,7 @@ tp_status tp_read_scene(const char *path, tp_scene_file *file, tp_error *error)
     tp_json_check_format(&json, TP_SCENE_FORMAT, TP_SCENE_VERSION);
     tp_json_check_keys(&json, json.root,
                        "format, version, images, rig, disparity_range, page, layout, "
-                       "telemetry_rows, sensor, black, white, white_balance, motion");
+                       "telemetry_rows, sensor, black_level, white_level, white_balance, motion");
     read_images(&json, file);
     file->rig_path = tp_json_path(&json, tp_json_optional(&json, json.root, "rig"));
     read_range(&json, file);

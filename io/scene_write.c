@@ -148,8 +148,8 @@ static tp_status encode_scene(FILE *stream, const void *content, tp_error *error
         (!file->has_range ||
          tp_json_add_pair(root, "disparity_range", file->range.min_px, file->range.max_px)) &&
         tp_json_add_optional_string(root, "sensor", sensor) &&
-        (!file->has_black || add_colours(root, "black", file->black)) &&
-        add_unless_zero(root, "white", tp_json_shortest(file->white)) &&
+        (!file->has_black || add_colours(root, "black_level", file->black)) &&
+        add_unless_zero(root, "white_level", tp_json_shortest(file->white)) &&
         (!has_white_balance(file) || add_colours(root, "white_balance", file->white_balance)) &&
         (!file->has_motion || add_motion(root, &file->motion));
     return tp_json_encode(stream, root, complete, error);

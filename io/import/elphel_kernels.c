@@ -43,14 +43,27 @@ static double excess_power(const float *spectrum)
     return power;
 }
 
-/* Takes spectra and records in Elphel's order of colours. Its kernels keep the level, as ours do.
- */
+/* Calibrated kernels keep the level, as ours do, but those for Elphel's GPU may carry 4, 2, 4. */
+static bool has_bayer_gains(const float *spectra, size_t nodes)
+{
+    double red = 0, green = 0;
+    for (size_t i = 0; i < nodes; i++) {
+        red += spectra[3 * i * TP_TILE_FLOATS] / (double)nodes;
+        green += spectra[(3 * i + 1) * TP_TILE_FLOATS] / (double)nodes;
+    }
+    return red > 3 && red < 5 && green > 1.5 && green < 2.5;
+}
+
+/* Takes spectra and records in Elphel's order of colours. */
 static tp_status adopt(tp_import *import, float *spectra, const float *records, tp_kernels *kernels)
 {
     const int colours = tp_sensor_colours(import->file->rig.sensor);
     const size_t nodes = (size_t)kernels->columns * kernels->rows, count = nodes * colours;
     double level = 0, excess = 0;
     tp_elphel_order_spectra(spectra, nodes, colours);
+    if (colours == 3 && has_bayer_gains(spectra, nodes)) {
+        tp_elphel_remove_bayer_gains(spectra, nodes);
+    }
     for (float *spectrum = spectra; spectrum < spectra + count * TP_TILE_FLOATS;
          spectrum += TP_TILE_FLOATS) {
         level += spectrum[0] / (double)count;

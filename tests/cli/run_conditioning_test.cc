@@ -50,7 +50,7 @@ TEST_P(RunConditioning, OptionsOverrideTheSceneAndTheSceneTheRig)
     write_json("rig.json", "rig", R"("sensor": "RGGB", "black_level": 100, "white_level": 4000,
         "white_balance": [3, 1, 3], "cameras": [{"position": [0, 0]}])");
     write_json("scene.json", "scene", R"("images": ["raw.pgm"], "rig": "rig.json",
-        "black": 200, "white_balance": [1.5, 1, 1.5])");
+        "black_level": 200, "white_balance": [1.5, 1, 1.5])");
     const auto expect = [&](const Arguments &arguments, double black, double white, double red) {
         ASSERT_TRUE(succeeded(run(arguments + Arguments{"--outputs=texture,cameras"})));
         EXPECT_EQ(figure("/cameras/0/black_level/0"), black);

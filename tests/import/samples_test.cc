@@ -92,7 +92,6 @@ TEST_F(Samples, RosHasTheBaselineOfItsProjection)
 
 TEST_F(Samples, KittisRawAndRectifiedCamerasAreInTheSamePlaces)
 {
-    choose({0, 1, 2});
     for (const int width : {1242, 1392}) {
         options.width = width;
         options.height = width == 1242 ? 375 : 512;

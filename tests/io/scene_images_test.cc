@@ -19,7 +19,7 @@ const char everything[] = R"(
 "images": ["a.raw", {"path": "b.raw", "telemetry_rows": [0, 0],
   "layout": {"width": 2, "height": 3, "samples": "f32", "channels": 3, "byte_order": "big",
              "header_bytes": 5000000000, "footer_bytes": 7}}],
-"sensor": "gbrg", "black": [60, 64.5, 61], "white": 1000, "white_balance": [1.9, 1, 1.4],
+"sensor": "gbrg", "black_level": [60, 64.5, 61], "white_level": 1000, "white_balance": [1.9, 1, 1.4],
 "motion": {"velocity_m_s": [0.1, 0, 12], "turn_rad_s": [0, -0.25, 0]})";
 
 std::vector<size_t> numbers_of(const tp_raw_layout &layout)
@@ -101,7 +101,7 @@ TEST_F(SceneImages, SaysNoMoreThanItIsTold)
 
 TEST_F(SceneImages, TakesOneBlackLevelForAllColours)
 {
-    ASSERT_OK(read(R"("images": ["a"], "black": 16)"));
+    ASSERT_OK(read(R"("images": ["a"], "black_level": 16)"));
     EXPECT_THAT(scene.black, testing::Each(16));
 }
 
@@ -118,7 +118,7 @@ TEST_F(SceneImages, SaysWhereItIsWrong)
         {"f32", "lsb12", "images[1].layout: lsb12 samples have an order of their own"},
         {"[1, 0]", "[1]", "telemetry_rows: found 1 entry, expected 2"},
         {"gbrg", "bayer", "sensor: found \"bayer\", expected"},
-        {"1000", "62", "white: found 62, expected more than the black level of 64.5"},
+        {"1000", "62", "white_level: found 62, expected more than the black level of 64.5"},
         {"1.9", "0", "white_balance[0]: found 0"},
     };
     for (const auto &[from, to, cause] : faults) {

@@ -123,7 +123,7 @@ const std::string toed_in = R"("cameras": [
 
 TEST_P(RealRigs, ToedInPairWithDifferentLenses)
 {
-    expect_as_right(errors_of(room(mono_pair, toed_in)), perfect(mono_pair));
+    compare(mono_pair, toed_in, 1);
 }
 
 const std::string fisheyes = R"("focal": 220, "every_camera": {"model": "fisheye"}, "cameras": [
@@ -132,7 +132,10 @@ const std::string fisheyes = R"("focal": 220, "every_camera": {"model": "fisheye
 
 TEST_P(RealRigs, FisheyePair)
 {
-    expect_as_right(errors_of(room(mono_pair, fisheyes)), perfect(mono_pair));
+    const Errors errors = errors_of(room(mono_pair, fisheyes));
+    expect_as_right(errors, perfect(mono_pair));
+    // A fisheye has less parallax away from its axis, so half as much error again is its due.
+    EXPECT_LE(errors.tile_rms_px, 1.3 * 1.5 * perfect(mono_pair).tile_rms_px);
 }
 
 TEST_P(RealRigs, UpsideDownBayerCamera)
@@ -308,21 +311,16 @@ TEST_P(RealRigs, CamerasExposedAtDifferentTimes)
 
 TEST_P(RealRigs, RolledBayerCamera)
 {
-    compare(bayer_pair, R"("cameras": [{}, {"turn": [0, 0, 2]}])", 1);
+    // A mosaic is undersampled, so resampling it by fractions of a pixel has a price.
+    const Errors errors = errors_of(room(bayer_pair, R"("cameras": [{}, {"turn": [0, 0, 2]}])"));
+    expect_as_right(errors, perfect(bayer_pair));
+    EXPECT_LE(errors.tile_rms_px, 1.5 * perfect(bayer_pair).tile_rms_px);
     compare(bayer_quad, R"("cameras": [{}, {"turn": [0, 0, 90], "size": [288, 384]}, {}, {}])", 1);
 }
 
 TEST_P(RealRigs, RolledMonoCamera)
 {
     compare(mono_pair, R"("cameras": [{}, {"turn": [0, 0, 2]}])", 1);
-}
-
-TEST_P(RealRigs, LensesThatStretchWithDisparity)
-{
-    compare(mono_pair, toed_in, 1);
-    // A fisheye has less parallax away from its axis, so half as much error again is its due.
-    EXPECT_LE(errors_of(room(mono_pair, fisheyes)).tile_rms_px,
-              1.3 * 1.5 * perfect(mono_pair).tile_rms_px);
 }
 
 TEST_P(RealRigs, SaturationInOneCameraOfFour)

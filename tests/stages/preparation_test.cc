@@ -240,8 +240,8 @@ TEST_P(Preparation, AResampledCameraShowsWhatTheReferenceDoes)
         real.expose([&](int camera, int x, int y, int k) {
             const Point at = undistorted(real.cameras[camera].lens, {x + 0.5, y + 0.5});
             const double c = std::cos(camera * angle_rad), s = std::sin(camera * angle_rad);
-            return (1 + 0.3 * k) * (200 +
-                   20 * pattern(focal_px * (c * at.x - s * at.y), focal_px * (s * at.x + c * at.y)));
+            return (1 - 0.2 * k) * (200 + 20 * pattern(focal_px * (c * at.x - s * at.y),
+                                                       focal_px * (s * at.x + c * at.y)));
         });
         // A shift of 0.05 px would give about 2 counts.
         EXPECT_LE(difference_in_middle(real, process(real, TP_OUTPUT_IMAGES), 20),
