@@ -87,7 +87,7 @@ static tp_status merge_camera_levels(run_inputs *inputs, int camera, tp_error *e
     tp_rig *rig = &inputs->rig_file.rig;
     tp_conditioning *levels = &rig->cameras[camera].conditioning;
     /* A raw file's 0 is a black level too: that of a linearised JP4, for one. */
-    const bool file_has_black = is_mosaic(raw->mosaic) || raw->black[0] != 0;
+    const bool file_has_black = is_mosaic(raw->mosaic) || raw->black[0] != 0 || raw->white > 0;
     if (scene->has_black || file_has_black) {
         memcpy(levels->black, scene->has_black ? scene->black : raw->black, sizeof levels->black);
     }
