@@ -237,6 +237,13 @@ TEST_F(ElphelCorrection, ReadsKernelsFromDumps)
         ASSERT_OK(import());
         expect_kernels(1, kernels);
     }
+    Floats with_gains = kernels.spectra;
+    for (size_t i = 0; i < with_gains.size(); i++) {
+        with_gains[i] *= i / 256 % 3 == 2 ? 2 : 4;
+    }
+    put("main_chn1_transposed.kernel", bytes_of(with_gains));
+    ASSERT_OK(import());
+    expect_kernels(1, kernels);
     put("main_chn1_transposed.kernel_offsets", bytes_of(Floats(8)));
     EXPECT_TRUE(import_refused("found 32 bytes, expected 2880"));
     put("main_chn1_transposed.kernel", bytes_of(Floats(256)));
