@@ -9,7 +9,8 @@
 #include "app/rig_options.h"
 
 #define FILES_HELP                                                                                 \
-    "The files, in any order, or their folder, are one calibration: OpenCV's YAML or XML, ROS\n"   \
+    "The files, in camera order, or their folder, are one calibration: OpenCV's YAML or XML, "     \
+    "ROS\n"                                                                                        \
     "camera_info, a Kalibr chain, EuRoC's sensor.yaml, KITTI's calib_cam_to_cam.txt,\n"            \
     "Middlebury's calib.txt, a COLMAP text model, Elphel's files, or a rig.json.\n\n"
 

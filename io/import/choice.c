@@ -14,26 +14,18 @@ tp_status tp_import_check_one_file(tp_import *import)
                                 import->report->format, import->sources[1].path);
 }
 
-void tp_import_sort(tp_import *import, tp_source **sources, double *keys, int count)
+void tp_import_sort(const tp_import *import, tp_source **sources, int *numbers, int count)
 {
-    bool is_reordered = false;
-    for (int i = 1; i < count; i++) {
+    for (int i = 1; import->is_one_path && i < count; i++) {
         tp_source *source = sources[i];
-        const double key = keys[i];
+        const int number = numbers[i];
         int place = i;
-        for (; place > 0 && keys[place - 1] > key; place--) {
+        for (; place > 0 && numbers[place - 1] > number; place--) {
             sources[place] = sources[place - 1];
-            keys[place] = keys[place - 1];
+            numbers[place] = numbers[place - 1];
         }
         sources[place] = source;
-        keys[place] = key;
-        is_reordered |= place != i && !source->is_from_folder;
-    }
-    if (is_reordered && import->options->camera_count == 0) {
-        tp_import_note(import,
-                       "the cameras are not in the order of their files: the first is %s, so give "
-                       "its image first, or set the order with --cameras",
-                       sources[0]->path);
+        numbers[place] = number;
     }
 }
 

@@ -48,14 +48,7 @@ static void list_cameras(tp_import *import, sensor_list *cameras)
         }
     }
     number_cameras(cameras);
-    double keys[TP_MAX_SOURCES] = {0};
-    for (int i = 0; i < cameras->count; i++) {
-        keys[i] = cameras->numbers[i];
-    }
-    tp_import_sort(import, cameras->sources, keys, cameras->count);
-    for (int i = 0; i < cameras->count; i++) {
-        cameras->numbers[i] = (int)keys[i];
-    }
+    tp_import_sort(import, cameras->sources, cameras->numbers, cameras->count);
 }
 
 static tp_status read_sensors(tp_import *import)

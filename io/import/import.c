@@ -9,9 +9,9 @@
 #include "io/input.h"
 
 static const tp_importer *const importers[] = {
-    &tp_elphel_importer,
-    &tp_kalibr_importer,     &tp_euroc_importer,  &tp_ros_importer,    &tp_kitti_importer,
-    &tp_middlebury_importer, &tp_colmap_importer, &tp_opencv_importer, &tp_rig_json_importer,
+    &tp_elphel_importer, &tp_kalibr_importer, &tp_euroc_importer,
+    &tp_ros_importer,    &tp_kitti_importer,  &tp_middlebury_importer,
+    &tp_colmap_importer, &tp_opencv_importer, &tp_rig_json_importer,
 };
 
 void tp_import_note(tp_import *import, const char *format, ...)
@@ -139,6 +139,7 @@ tp_status tp_import_rig(const char *const *paths, int path_count, const tp_impor
     tp_import_report unused_report;
     tp_error unused_error;
     tp_import import = {.sources = calloc(TP_MAX_SOURCES, sizeof(tp_source)),
+                        .is_one_path = path_count == 1,
                         .options = options ? options : &no_options,
                         .report = report ? report : &unused_report,
                         .error = error ? error : &unused_error,

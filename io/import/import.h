@@ -16,6 +16,7 @@ typedef enum tp_import_scale {
 typedef struct tp_import {
     tp_source *sources; /**< All of one importer, in the user's order. */
     int source_count;
+    bool is_one_path; /**< If there are several sources, they are a folder's, in no order. */
     const tp_import_options *options; /**< Never NULL. */
     tp_import_report *report;         /**< Never NULL. */
     tp_error *error;                  /**< Never NULL. */
@@ -54,9 +55,9 @@ tp_status tp_import_fail(tp_import *import, const char *format, ...)
 /** For a format that has a whole rig in one file. */
 tp_status tp_import_check_one_file(tp_import *import);
 
-/** Sorts files of one camera each, and their keys, by those. Notes an order that is not the user's.
- */
-void tp_import_sort(tp_import *import, tp_source **sources, double *keys, int count);
+/** Sorts a folder's files of one camera each, and their cameras' numbers, by those. Files that the
+ *  user has listed keep that order, as it is the order in which the images will be listed. */
+void tp_import_sort(const tp_import *import, tp_source **sources, int *numbers, int count);
 
 /** Applies --cameras, and sets the rig's `camera_count`. Each reader calls this or the next.
  *  @param numbers  The files' own numbers of their `count` cameras; NULL for 0, 1, 2...

@@ -11,7 +11,8 @@
 typedef struct calibration {
     tp_import *import;
     tp_opencv_keys keys;
-    tp_json *tree; /* The first file's, for what all of them lack. */
+    tp_json *tree;        /* The first file's, for what all of them lack. */
+    bool is_second_first; /* The second camera's own file was named before the first's. */
 } calibration;
 
 static bool recognises(const tp_source *source)
@@ -62,8 +63,9 @@ static tp_opencv_entry require(const calibration *files, tp_opencv_role role, in
 }
 
 /* Files that each hold one camera under the same keys are told apart by their names. */
-static tp_status collect_keys(tp_import *import, tp_opencv_keys *keys)
+static tp_status collect_keys(calibration *all)
 {
+    tp_import *import = all->import;
     const char *paths[TP_MAX_SOURCES];
     int files[TP_MAX_SOURCES], numbers[TP_MAX_SOURCES] = {0}, count = 0;
     for (int i = 0; i < import->source_count; i++) {
@@ -87,8 +89,9 @@ static tp_status collect_keys(tp_import *import, tp_opencv_keys *keys)
                           : i == files[0] ? numbers[0] > numbers[1]
                           : i == files[1] ? numbers[1] > numbers[0]
                                           : TP_OPENCV_SHARED;
-        tp_opencv_collect(&import->sources[i], owner, keys);
+        tp_opencv_collect(&import->sources[i], owner, &all->keys);
     }
+    all->is_second_first = !import->is_one_path && numbers[0] > numbers[1];
     return first_failure(import);
 }
 
@@ -115,12 +118,34 @@ static tp_lens_model read_model(const calibration *files, int camera)
     return stated ? stated : files->import->options->lens;
 }
 
+/* Whether four coefficients can only be k1, k2, p1 and p2. A fisheye's k3 and k4 may be as small as
+ * those: over a wide field, or where they were held at 0. */
+static bool is_plainly_pinhole(const tp_lens *lens, const double k[4])
+{
+    static const double most_tangential = 0.01, widest_plain_tangent = 0.85;
+    static const double least_fisheye_k1 = -1.0 / 6; /* The orthographic projection's. */
+    const bool is_narrow = hypot(lens->principal_px[0] / lens->focal_px[0],
+                                 lens->principal_px[1] / lens->focal_px[1]) <= widest_plain_tangent;
+    const bool may_be_held = k[2] == 0 && k[3] == 0 && (k[0] != 0 || k[1] != 0);
+    return fabs(k[2]) <= most_tangential && fabs(k[3]) <= most_tangential &&
+           (k[0] < least_fisheye_k1 || (is_narrow && !may_be_held));
+}
+
 static void read_lens(const calibration *files, int camera, tp_lens *lens)
 {
     const tp_opencv_entry matrix = require(files, TP_OPENCV_MATRIX, camera);
     *lens = tp_read_camera_matrix(matrix.tree, matrix.node);
-    const tp_lens_model model = read_model(files, camera);
+    tp_lens_model model = read_model(files, camera);
     const tp_opencv_entry distortion = require(files, TP_OPENCV_DISTORTION, camera);
+    double terms[TP_LENS_TERMS];
+    if (model == TP_LENS_NONE &&
+        tp_tree_list(distortion.tree, distortion.node, TP_LENS_TERMS, terms) == 4 &&
+        is_plainly_pinhole(lens, terms)) {
+        model = TP_LENS_PINHOLE;
+        tp_import_note(files->import,
+                       "no lens model is stated, so the four coefficients are taken as k1, k2, p1 "
+                       "and p2; if they are from cv::fisheye, give --lens fisheye");
+    }
     tp_read_distortion(distortion.tree, distortion.node, model, lens);
 }
 
@@ -148,15 +173,23 @@ static tp_pose rectified_from_raw(const calibration *files, int camera)
 
 static tp_pose first_from_second(const calibration *files)
 {
-    if (has(files, TP_OPENCV_ROTATION, TP_OPENCV_SHARED) &&
-        has(files, TP_OPENCV_TRANSLATION, TP_OPENCV_SHARED)) {
+    const bool has_turn = has(files, TP_OPENCV_ROTATION, TP_OPENCV_SHARED);
+    const bool has_shift = has(files, TP_OPENCV_TRANSLATION, TP_OPENCV_SHARED);
+    if (has_turn && has_shift) {
         const tp_pose turn = read_motion(files, TP_OPENCV_ROTATION, TP_OPENCV_SHARED);
         const tp_pose shift = read_motion(files, TP_OPENCV_TRANSLATION, TP_OPENCV_SHARED);
         const tp_pose second_from_first = tp_pose_compose(&shift, &turn);
         return tp_pose_inverse(&second_from_first);
     }
     for (int i = 0; i < 2; i++) {
-        if (!has(files, TP_OPENCV_ROTATION, i) || !has(files, TP_OPENCV_PROJECTION, i)) {
+        if (has(files, TP_OPENCV_ROTATION, i) && has(files, TP_OPENCV_PROJECTION, i)) {
+            continue;
+        }
+        if (has_turn || has_shift) {
+            tp_json_fail(files->tree, NULL, "found a %s between the cameras, but no key such as %s",
+                         has_turn ? "rotation" : "translation",
+                         has_turn ? "T or translation" : "R or rotation");
+        } else {
             tp_json_fail(files->tree, NULL,
                          "found no extrinsics, expected R and T, or R1, R2, P1 and P2; give the "
                          "file that has them too, or take the first camera alone with --cameras 0");
@@ -208,17 +241,19 @@ static tp_status read_cameras(tp_import *import)
     calibration files = {.import = import, .tree = &import->sources[0].tree};
     import->is_rectified = import->options->rectified;
     import->scale = TP_SCALE_UNSTATED;
-    tp_status status = collect_keys(import, &files.keys);
+    tp_status status = collect_keys(&files);
     const bool is_pair = has(&files, TP_OPENCV_MATRIX, 1) || has(&files, TP_OPENCV_DISTORTION, 1) ||
                          has(&files, TP_OPENCV_PROJECTION, 1);
     int chosen[TP_MAX_CAMERAS];
-    status = status ? status : tp_import_choose(import, NULL, is_pair ? 2 : 1, chosen);
+    const int numbers[2] = {files.is_second_first, !files.is_second_first};
+    status = status ? status : tp_import_choose(import, numbers, is_pair ? 2 : 1, chosen);
     tp_rig *rig = &import->file->rig;
     for (int i = 0; status == TP_OK && i < rig->camera_count; i++) {
-        read_camera(&files, chosen[i], &rig->cameras[i]);
+        const int number = numbers[chosen[i]];
+        read_camera(&files, number, &rig->cameras[i]);
         status = first_failure(import);
         const tp_opencv_entry named = entry_of(
-            &files, import->is_rectified ? TP_OPENCV_PROJECTION : TP_OPENCV_MATRIX, chosen[i]);
+            &files, import->is_rectified ? TP_OPENCV_PROJECTION : TP_OPENCV_MATRIX, number);
         if (status == TP_OK && named.node) {
             status = tp_import_name_camera(import, i, "%s of %s", named.node->string,
                                            tp_file_name(named.tree->path));

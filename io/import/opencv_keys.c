@@ -13,7 +13,7 @@ static const char *const spellings[TP_OPENCV_ROLE_COUNT] = {
                               "distortioncoefs distortioncoefficients distortioncoefficient "),
     [TP_OPENCV_PROJECTION] = " p proj projection ",
     [TP_OPENCV_ROTATION] = " r om rot rotation rect rectification ",
-    [TP_OPENCV_TRANSLATION] = " t trans translation ",
+    [TP_OPENCV_TRANSLATION] = " t trans trns translation ",
     [TP_OPENCV_SIZE] = " imagesize imgsize framesize resolution dim ",
     [TP_OPENCV_WIDTH] = " imagewidth imgwidth framewidth width ",
     [TP_OPENCV_HEIGHT] = " imageheight imgheight frameheight height ",

@@ -94,8 +94,8 @@ static tp_status read_camera(tp_import *import, tp_source *source, int index)
                         : tp_import_name_camera(import, index, "%s", tp_source_name(source));
 }
 
-/* The camera whose P has no translation is the left one, and comes first. */
-static tp_status order_files(tp_import *import, tp_source **sources)
+/* The camera whose P has no translation is the left one, and is number 0. */
+static tp_status order_files(tp_import *import, tp_source **sources, int *numbers)
 {
     const int count = import->source_count;
     double distances[TP_MAX_SOURCES] = {0}, first_focal_px = 0;
@@ -125,17 +125,22 @@ static tp_status order_files(tp_import *import, tp_source **sources)
                               "they are not of one stereo calibration",
                               stranger);
     }
-    tp_import_sort(import, sources, distances, count);
+    for (int i = 0; i < count; i++) {
+        for (int j = 0; j < count; j++) {
+            numbers[i] += distances[j] < distances[i] || (distances[j] == distances[i] && j < i);
+        }
+    }
+    tp_import_sort(import, sources, numbers, count);
     return TP_OK;
 }
 
 static tp_status read_cameras(tp_import *import)
 {
     tp_source *sources[TP_MAX_SOURCES];
-    int chosen[TP_MAX_CAMERAS];
+    int numbers[TP_MAX_SOURCES] = {0}, chosen[TP_MAX_CAMERAS];
     import->is_rectified = import->options->rectified;
-    tp_status status = order_files(import, sources);
-    status = status ? status : tp_import_choose(import, NULL, import->source_count, chosen);
+    tp_status status = order_files(import, sources, numbers);
+    status = status ? status : tp_import_choose(import, numbers, import->source_count, chosen);
     for (int i = 0; status == TP_OK && i < import->file->rig.camera_count; i++) {
         status = read_camera(import, sources[chosen[i]], i);
     }

@@ -97,9 +97,12 @@ protected:
 
 TEST_P(Conventions, GiveTheSameGeometryWithTheFilesInEitherOrder)
 {
-    for (const Files &files : {given.files, Files(given.files.rbegin(), given.files.rend())}) {
-        ASSERT_TRUE(imports(files));
-        EXPECT_TRUE(is(given.truth, given.rig_from_body));
+    const bool has_file_each = given.name.rfind("Ros", 0) == 0 || given.name.rfind("Euroc", 0) == 0;
+    for (const bool is_reversed : {false, true}) {
+        const Files &files = given.files;
+        const int first = is_reversed && has_file_each;
+        ASSERT_TRUE(imports(is_reversed ? Files(files.rbegin(), files.rend()) : files));
+        EXPECT_TRUE(is(given.truth, given.rig_from_body, {first, 1 - first}));
         EXPECT_NEAR(baseline_m(), 0.12, 1e-12);
         EXPECT_EQ(file.rig.width, given.width);
         EXPECT_EQ(file.rig.reference, 0);

@@ -12,15 +12,20 @@ const Pair pair;
 const Motion first = pair.cameras[0].from_body, body;
 const Motion rectified = pair.rectified().cameras[0].from_body;
 
-TEST_F(Import, RosTellsTheOrderThatItChose)
+TEST_F(Import, RosKeepsTheOrderOfAListAndSortsAFolder)
 {
     const File left{"b.yaml", ros_file(Pair(8), 0)}, right{"a.yaml", ros_file(Pair(8), 1)};
-    ASSERT_TRUE(imports({left, right}));
-    EXPECT_THAT(notes(), Not(HasSubstr("order")));
+    ASSERT_TRUE(imports({right, left}));
+    EXPECT_TRUE(is(Pair(8), rectified, {1, 0}));
+    EXPECT_THAT(notes(), HasSubstr("the right one, so give its image first"));
+    ASSERT_TRUE(imports_paths({temp.path()}));
+    EXPECT_TRUE(is(Pair(8), rectified));
+    EXPECT_THAT(notes(), Not(HasSubstr("image first")));
+    EXPECT_STREQ(file.camera_names[0], "b.yaml");
+    options.camera_count = 2;
+    options.cameras[1] = 1;
     ASSERT_TRUE(imports({right, left}));
     EXPECT_TRUE(is(Pair(8), rectified));
-    EXPECT_THAT(notes(), HasSubstr("b.yaml, so give its image first"));
-    EXPECT_STREQ(file.camera_names[0], "b.yaml");
 }
 
 TEST_F(Import, RosRefusesFilesThatAreNoPair)
@@ -104,13 +109,15 @@ TEST_F(Import, EurocFindsTheCamerasOfAFolder)
     EXPECT_THAT(error.message, HasSubstr("SENSOR.YAML: line"));
 }
 
-TEST_F(Import, EurocKeepsTheGivenOrderIfNothingTellsAnother)
+TEST_F(Import, EurocSortsAFolderOnlyIfItsCamerasAreNumbered)
 {
     Files files = {{"a.yaml", euroc_sensor(pair, 1)}, {"b.yaml", euroc_sensor(pair, 0)}};
-    ASSERT_TRUE(imports(files));
+    put(files);
+    ASSERT_TRUE(imports_paths({temp.path()}));
     EXPECT_TRUE(is(pair, body));
     files[0].text = replaced(files[0].text, "bench cam1", "bench");
-    ASSERT_TRUE(imports(files));
+    put(files);
+    ASSERT_TRUE(imports_paths({temp.path()}));
     EXPECT_TRUE(is(pair, body, {1, 0}));
     EXPECT_THAT(notes(), HasSubstr("keep their order"));
 }

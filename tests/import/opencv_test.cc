@@ -37,6 +37,7 @@ TEST_F(OpenCv, KnowsTheKeysThatPeopleUse)
         {"K1", "D1", "K2", "D2", "R", "T"},
         {"K0", "D0", "K1", "D1", "R", "t"},
         {"KL", "DL", "KR", "DR", "Rot", "Trans"},
+        {"mtxL", "distL", "mtxR", "distR", "Rot", "Trns"},
         {"cameraMatrix1", "distCoeffs1", "cameraMatrix2", "distCoeffs2", "R", "T"},
         {"cameraMatrixL", "distCoeffsL", "cameraMatrixR", "distCoeffsR", "R", "T"},
         {"mtx_l", "dist_l", "mtx_r", "dist_r", "rotation_matrix", "translation_vector"},
@@ -102,9 +103,47 @@ TEST_F(OpenCv, ReadsEveryNumberOfCoefficients)
     EXPECT_TRUE(refuses(file_of(Pair(15)), "D1: found 15 numbers, expected at most 14"));
 }
 
-TEST_F(OpenCv, AsksWhatFourCoefficientsAre)
+TEST_F(OpenCv, TakesFourCoefficientsAsAPinholesOnlyIfNoFisheyeHasThem)
 {
-    EXPECT_TRUE(refuses(file_of(Pair(4)), "give --lens pinhole or --lens fisheye"));
+    const struct {
+        double focal_px;
+        Numbers distortion;
+        bool is_pinhole;
+    } cases[] = {
+        {400, {-0.28, 0.07, 2e-4, 2e-5}, true},
+        {400, {-0.28, 0.07, 0, 0}, true},
+        {600, {0.1, -0.2, 1e-3, -2e-3}, true},
+        {600, {0, 0, 0, 0}, true},
+        {240, {0.003, 7e-4, -0.002, 2e-4}, false},
+        {240, {0, 0, 0, 0}, false},
+        {600, {0.2, 0.1, 0, 0}, false},
+        {600, {0.2, 0.1, -0.3, 0.4}, false},
+    };
+    for (const auto &[focal_px, distortion, is_pinhole] : cases) {
+        SCOPED_TRACE(listed(distortion));
+        Pair lenses(4);
+        for (Camera &camera : lenses.cameras) {
+            camera.fx = camera.fy = focal_px;
+            camera.distortion = distortion;
+        }
+        if (is_pinhole) {
+            ASSERT_TRUE(imports(file_of(lenses)));
+            EXPECT_TRUE(is(lenses, first));
+            EXPECT_THAT(notes(), HasSubstr("taken as k1, k2, p1 and p2"));
+        } else {
+            EXPECT_TRUE(refuses(file_of(lenses), "give --lens pinhole or --lens fisheye"));
+        }
+    }
+}
+
+TEST_F(OpenCv, NamesTheHalfOfTheExtrinsicsThatItLacks)
+{
+    EXPECT_TRUE(refuses(edited("\nT:", "\nshift:"), "a rotation between the cameras, but no key"));
+    EXPECT_TRUE(refuses(edited("\nR:", "\nturn:"), "no key such as R or rotation"));
+}
+
+TEST_F(OpenCv, CanBeToldWhatFourCoefficientsAre)
+{
     for (const bool is_fisheye : {false, true}) {
         options.lens = is_fisheye ? TP_LENS_FISHEYE : TP_LENS_PINHOLE;
         ASSERT_TRUE(imports(file_of(Pair(4))));
@@ -142,6 +181,8 @@ TEST_F(OpenCv, TellsFilesOfOneCameraApartByTheirNames)
     for (const auto &[left, right] : {std::pair("bright/left.xml", "bright/right.xml"),
                                       std::pair("cam1/lens.xml", "cam2/lens.xml")}) {
         ASSERT_TRUE(imports({{right, lens(1)}, motion, {left, lens(0)}}));
+        EXPECT_TRUE(is(pair, first, {1, 0}));
+        ASSERT_TRUE(imports({{left, lens(0)}, motion, {right, lens(1)}}));
         EXPECT_TRUE(is(pair, first));
     }
     EXPECT_TRUE(refuses({{"a.xml", lens(0)}, {"bright.xml", lens(1)}, motion}, "in their names"));

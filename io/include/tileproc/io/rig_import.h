@@ -34,7 +34,8 @@ typedef struct tp_import_report {
 } tp_import_report;
 
 /** Reads one calibration from its files, or from a folder of them. The content tells the format,
- *  which may be rig.json's own. `options` and `report` may be NULL. Notes and messages name the
+ *  which may be rig.json's own. Files of one camera each keep the order of `paths`.
+ *  `options` and `report` may be NULL. Notes and messages name the
  *  options as the command line spells them.
  *  @param file  Receives a rig for tp_rig_file_free().
  *  @return TP_OK, TP_ERR_ARGUMENT, TP_ERR_FILE, TP_ERR_FORMAT or TP_ERR_MEMORY. */
