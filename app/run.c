@@ -108,6 +108,13 @@ static void print_images(const run_inputs *inputs)
     printf("%d image%s of %dx%d%s, %s %s\n", count, count == 1 ? "" : "s", first->width,
            first->height, are_alike ? "" : " and other sizes", frames_type_name(first->type),
            tp_sensor_name(inputs->rig.sensor));
+    size_t stuck = 0;
+    for (int i = 0; i < count; i++) {
+        stuck += inputs->stuck[i].count;
+    }
+    if (stuck) {
+        printf("found %zu hot or dead pixel%s\n", stuck, stuck == 1 ? "" : "s");
+    }
 }
 
 static void print_summary(const run_state *run)

@@ -4,12 +4,17 @@
 
 #include "app/run/compute.h"
 
-/* With a white level, every colour would be clipped where the first one saturates. */
-static tp_rig at_input_scale(tp_rig rig)
+/* With a white level, every colour would be clipped where the first one saturates. Stuck
+ * pixels that were only estimated stay, as the other estimates are left out too. */
+static tp_rig at_input_scale(const run_inputs *inputs)
 {
+    tp_rig rig = inputs->rig;
     memset(rig.white_balance, 0, sizeof rig.white_balance);
     for (int i = 0; i < rig.camera_count; i++) {
         rig.cameras[i].conditioning.white = 0;
+        if (inputs->stuck[i].count) {
+            rig.cameras[i].conditioning.defect_count = 0;
+        }
     }
     return rig;
 }
@@ -62,7 +67,7 @@ tp_status cameras_correct(run_state *run, const float *tile_disparity_px, tp_err
 {
     const run_inputs *inputs = &run->inputs;
     run_results *results = &run->results;
-    const tp_rig rig = at_input_scale(inputs->rig);
+    const tp_rig rig = at_input_scale(inputs);
     tp_status status = lay_out(&rig, tile_disparity_px != NULL, results, error);
     float *planes = results->arrays[TP_OUTPUT_IMAGES];
     if (status == TP_OK && tile_disparity_px) {

@@ -144,6 +144,22 @@ static tp_status fuse(run_state *run, const float *filled_disparity_px, tp_error
     return status == TP_OK && job.outputs[TP_OUTPUT_TEXTURE] ? texture_finish(run, error) : status;
 }
 
+/* The pictures and the sizes that are reported go back to those of the file. */
+static void remove_padding(run_state *run)
+{
+    run_inputs *inputs = &run->inputs;
+    run_results *results = &run->results;
+    const window own = inputs->tiny;
+    tp_rig *rig = &inputs->rig;
+    window_crop(own, rig->width, rig->height, 1, 4, results->rgba);
+    window_crop(own, rig->width, rig->height, tp_sensor_colours(rig->sensor), sizeof(float),
+                results->arrays[TP_OUTPUT_IMAGES]);
+    rig->width = inputs->view.width = inputs->views[0].width = own.width;
+    rig->height = inputs->view.height = inputs->views[0].height = own.height;
+    results->cameras[0].width = own.width;
+    results->cameras[0].height = own.height;
+}
+
 tp_status run_process(run_state *run, tp_error *error)
 {
     const bool *wanted = run->request.outputs;
@@ -156,6 +172,9 @@ tp_status run_process(run_state *run, tp_error *error)
     }
     if (status == TP_OK && (wanted[RUN_TEXTURE] || wanted[RUN_POINTS] || wanted[RUN_CORRELATION])) {
         status = fuse(run, filled.values, error);
+    }
+    if (status == TP_OK && run->inputs.tiny.width) {
+        remove_padding(run);
     }
     value_map_free(&filled);
     return status;

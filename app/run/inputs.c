@@ -1,10 +1,12 @@
 #include "app/run/inputs.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "app/run/conditioning.h"
 #include "app/run/estimate.h"
 #include "app/run/frames.h"
+#include "app/run/parallel.h"
 
 /* Of the frame, from its middle. Real lenses stay well within it; a calibration for images of
  * twice or two thirds the size does not. */
@@ -42,6 +44,18 @@ static void make_rectified_rig(const run_request *request, run_inputs *inputs)
         rig->cameras[i].u = request->position_count ? request->positions[i][0] : i;
         rig->cameras[i].v = request->position_count ? request->positions[i][1] : 0;
     }
+}
+
+/* Nothing is measured in a lone image, so it may be of any size. */
+static tp_status pad_tiny_image(run_inputs *inputs, tp_error *error)
+{
+    const int width = inputs->pictures[0].image.width, height = inputs->pictures[0].image.height;
+    if (width >= TP_MIN_SIDE && height >= TP_MIN_SIDE) {
+        return TP_OK;
+    }
+    inputs->tiny = (window){.width = width, .height = height};
+    return window_pad(inputs->tiny, width < TP_MIN_SIDE ? TP_MIN_SIDE : width,
+                      height < TP_MIN_SIDE ? TP_MIN_SIDE : height, &inputs->pictures[0], error);
 }
 
 /* For a calibration that does not say which size it is for. */
@@ -136,6 +150,21 @@ static tp_status place_reference(const run_request *request, run_inputs *inputs,
     return status ? status : tp_rig_view(&inputs->rig, &inputs->view, error);
 }
 
+/* A rig that lists a camera's defects is taken to list them all. */
+static tp_status find_defects(void *context, int camera, tp_error *error)
+{
+    run_inputs *inputs = context;
+    tp_conditioning *conditioning = &inputs->rig.cameras[camera].conditioning;
+    if (conditioning->defect_count) {
+        return TP_OK;
+    }
+    stuck_list *stuck = &inputs->stuck[camera];
+    const tp_status status = stuck_find(&inputs->views[camera], stuck, error);
+    conditioning->defects = stuck->count ? stuck->pixels : NULL;
+    conditioning->defect_count = stuck->count;
+    return status;
+}
+
 static tp_status estimate_levels(run_inputs *inputs, tp_error *error)
 {
     tp_rig *rig = &inputs->rig;
@@ -165,10 +194,16 @@ tp_status run_read_inputs(const run_request *request, run_inputs *inputs, tp_err
         status = import_rig(request, inputs, error);
     } else {
         make_rectified_rig(request, inputs);
+        if (status == TP_OK && inputs->scene.image_count == 1 && !request->has_disparity) {
+            status = pad_tiny_image(inputs, error);
+        }
     }
     status = status ? status : fit_rig_to_frames(request, inputs, error);
     status = status ? status : place_reference(request, inputs, error);
     status = status ? status : estimate_levels(inputs, error);
+    if (status == TP_OK && !request->no_repair) {
+        status = parallel_for(inputs->rig.camera_count, find_defects, inputs, error);
+    }
     if (status == TP_OK && request->has_disparity) {
         status = read_given_disparity(request, inputs, error);
     }
@@ -210,6 +245,7 @@ void run_inputs_free(run_inputs *inputs)
 {
     for (int i = 0; i < TP_MAX_CAMERAS; i++) {
         tp_picture_free(&inputs->pictures[i]);
+        free(inputs->stuck[i].pixels);
     }
     value_map_free(&inputs->given_disparity);
     tp_rig_file_free(&inputs->rig_file);

@@ -4,8 +4,10 @@
 
 #include "app/paths.h"
 #include "app/run/request.h"
+#include "app/run/stuck.h"
 #include "app/run/tile_map.h"
 #include "app/run/warnings.h"
+#include "app/run/window.h"
 #include "tileproc/io.h"
 
 typedef struct run_inputs {
@@ -21,6 +23,7 @@ typedef struct run_inputs {
     int reference; /**< RUN_DEFAULT_REFERENCE stands for the origin of --positions. */
     bool is_white_balance_estimated;
     tp_image views[TP_MAX_CAMERAS];
+    window tiny; /**< A lone image's own pixels, if it was padded to the least frame. */
     value_map given_disparity; /**< Empty without --disparity. */
     run_warnings *warnings;    /**< The run's. */
 
@@ -30,6 +33,7 @@ typedef struct run_inputs {
     tp_middlebury middlebury;
     tp_rig_file rig_file;
     tp_picture pictures[TP_MAX_CAMERAS];
+    stuck_list stuck[TP_MAX_CAMERAS];
 } run_inputs;
 
 /** Fills in the scene and the rig's paths alone. `inputs` starts as all zeros but for `warnings`.

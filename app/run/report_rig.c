@@ -91,6 +91,7 @@ static void add_camera(node entry, const run_inputs *inputs, int index)
     add_text(entry, "kernels", kernels);
     add_text(entry, "flat", file->flat_paths[index]);
     add_text(entry, "mask", file->mask_paths[index]);
+    add_integer(entry, "stuck_pixels", (int)inputs->stuck[index].count);
     add_floats(entry, "black_level", levels->black, tp_sensor_colours(inputs->rig.sensor));
     add_float(entry, "white_level", levels->white > 0 ? levels->white : NAN);
 }

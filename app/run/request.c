@@ -21,6 +21,7 @@ enum {
     OPTION_WHITE,
     OPTION_WHITE_BALANCE,
     OPTION_NO_KERNELS,
+    OPTION_NO_REPAIR,
     OPTION_NO_ALIGN,
     OPTION_RANGE,
     OPTION_DISPARITY,
@@ -39,6 +40,7 @@ static const struct option options[] = {
     {"white", required_argument, NULL, OPTION_WHITE},
     {"white-balance", required_argument, NULL, OPTION_WHITE_BALANCE},
     {"no-kernels", no_argument, NULL, OPTION_NO_KERNELS},
+    {"no-repair", no_argument, NULL, OPTION_NO_REPAIR},
     {"no-align", no_argument, NULL, OPTION_NO_ALIGN},
     {"range", required_argument, NULL, OPTION_RANGE},
     {"disparity", required_argument, NULL, OPTION_DISPARITY},
@@ -71,6 +73,7 @@ static const char help[] =
     "      --white LEVEL      the reading at which pixels saturate (default: the files')\n"
     "      --white-balance R,G,B  gains (default: the files', or estimated for mosaics)\n"
     "      --no-kernels       leave out the rig's aberration kernels\n"
+    "      --no-repair        keep the hot and dead pixels that the rig does not list\n"
     "      --no-align         take the rig as exact: do not measure and remove misalignment\n"
     "      --range MIN:MAX    the disparities to search, in pixels (default: found)\n"
     "      --disparity D|FILE do not search: one value, or a float TIFF per tile or per pixel\n"
@@ -244,6 +247,9 @@ static void parse_option(int option, char *value, run_request *request)
         break;
     case OPTION_WHITE_BALANCE:
         parse_colours("--white-balance", value, false, 1e-3, 1e3, request->white_balance);
+        break;
+    case OPTION_NO_REPAIR:
+        request->no_repair = true;
         break;
     case OPTION_NO_KERNELS:
         request->no_kernels = true;

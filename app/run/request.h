@@ -33,7 +33,7 @@ typedef struct run_request {
     double positions[TP_MAX_CAMERAS][2];
     int position_count;
     int reference; /**< A camera, TP_REFERENCE_CENTRE or RUN_DEFAULT_REFERENCE. */
-    bool no_kernels;
+    bool no_kernels, no_repair;
     bool no_align;
 
     const char *sensor_option; /**< "--bayer" or "--sensor", if one gave `sensor`. */

@@ -22,6 +22,9 @@ tp_sensor window_mosaic(window place, tp_sensor mosaic)
 /* The nearest of 0 to `count` - 1 that is as even as `index`, and so of the same colour. */
 static int nearest_alike(int index, int count)
 {
+    if (count == 1) {
+        return 0;
+    }
     return index < 0 ? index & 1 : index < count ? index : count - 2 + (index - count) % 2;
 }
 
@@ -56,6 +59,16 @@ tp_status window_pad(window place, int width, int height, tp_picture *picture, t
     picture->pixels = pixels;
     *image = (tp_image){pixels, width, height, image->channels, image->type, 0};
     return TP_OK;
+}
+
+void window_crop(window place, int width, int height, int planes, size_t pixel_bytes, void *pixels)
+{
+    uint8_t *const start = pixels;
+    const size_t row_bytes = place.width * pixel_bytes;
+    for (size_t row = 0; start && row < (size_t)planes * place.height; row++) {
+        const size_t y = row / place.height * height + place.top + row % place.height;
+        memmove(start + row * row_bytes, start + (y * width + place.left) * pixel_bytes, row_bytes);
+    }
 }
 
 tp_status window_restrict(window place, int width, int height, tp_camera *camera, tp_error *error)

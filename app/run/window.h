@@ -18,6 +18,9 @@ tp_sensor window_mosaic(window place, tp_sensor mosaic);
 /** Grows a window's picture to the frame, by repeating its outermost two rows and columns. */
 tp_status window_pad(window place, int width, int height, tp_picture *picture, tp_error *error);
 
+/** Moves the window's part of each plane of a frame to the start of `pixels`, which may be NULL. */
+void window_crop(window place, int width, int height, int planes, size_t pixel_bytes, void *pixels);
+
 /** Masks a camera's frame outside the window, and starts its rolling shutter at the window's top.
  *  The mask is for free(), as is the one that it replaces. */
 tp_status window_restrict(window place, int width, int height, tp_camera *camera, tp_error *error);

@@ -133,6 +133,57 @@ TEST_P(RunConditioning, WhatOneCameraOverexposesComesFromTheOther)
     EXPECT_NEAR(colour_at(80, 60)[0], light(80, 60), 2);
 }
 
+TEST_P(RunConditioning, StuckPixelsAreRepairedButPointsOfLightAndWiresAreNot)
+{
+    const auto thermal = [](double shift_px, bool has_stuck) {
+        return draw(1, [=](int x, int y, int) {
+            if (has_stuck && (x + 31 * y + static_cast<int>(shift_px)) % 397 == 0) {
+                return x % 2 ? 65535.0 : 0.0;
+            }
+            return std::round(22000 + pattern(x + shift_px, y, 0));
+        });
+    };
+    const auto texture_of = [&](bool has_stuck, const Arguments &options) {
+        write_pnm("left.pgm", thermal(0, has_stuck), 65535);
+        write_pnm("right.pgm", thermal(5.5, has_stuck), 65535);
+        EXPECT_TRUE(succeeded(
+            run(Arguments{"left.pgm", "right.pgm", "--outputs=texture,cameras"} + options)));
+        return channel_of(rgba("texture.png"), 0);
+    };
+    const Raster clean = texture_of(false, {});
+    EXPECT_EQ(figure("/cameras/0/stuck_pixels"), 0);
+    EXPECT_GT(percentile(differences(texture_of(true, {"--no-repair"}), clean), 99), 20);
+    EXPECT_LE(percentile(differences(texture_of(true, {}), clean), 99), 3);
+    EXPECT_GT(figure("/cameras/0/stuck_pixels"), 30);
+    EXPECT_LE(percentile(differences(map("camera-0"), thermal(0, true)), 100), 0.5);
+
+    write_pnm("sky.pgm",
+              draw(1,
+                   [](int x, int y, int) {
+                       const double point =
+                           9000 * std::pow(0.1, std::pow(std::hypot(x - 40, y - 30), 2));
+                       return 22000 + pattern(x, y, 0) + point + (x == 100 ? 9000 : 0);
+                   }),
+              65535);
+    ASSERT_TRUE(succeeded(run({"sky.pgm"})));
+    EXPECT_EQ(figure("/cameras/0/stuck_pixels"), 0);
+}
+
+TEST_P(RunConditioning, ALoneImageOfAnySizeComesBack)
+{
+    const Shader shader = [](int x, int y, int colour) { return 5 * x + 3 * y + 20 * colour; };
+    for (const auto &[width, height] : {std::pair{1, 1}, {5, 3}, {33, 2}, {15, 17}}) {
+        const Raster picture = draw(3, shader, width, height);
+        write_pnm("tiny.ppm", picture);
+        ASSERT_TRUE(succeeded(run({"tiny.ppm", "--outputs=texture,cameras"})));
+        ASSERT_EQ(map("camera-0").width, width);
+        ASSERT_EQ(rgba("texture.png").height, height);
+        EXPECT_EQ(figure("/reference/width"), width);
+        EXPECT_LE(percentile(differences(map("camera-0"), picture), 100), 1e-3);
+        EXPECT_EQ(channel_of(rgba("texture.png"), 2).values, channel_of(picture, 2).values);
+    }
+}
+
 TEST_P(RunConditioning, OneTiffHoldsTheCameras)
 {
     write_pages("pair.tif", {wall(0), wall(4)});

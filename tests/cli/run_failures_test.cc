@@ -44,12 +44,13 @@ TEST_F(RunFailure, HelpNamesEveryOptionAndNothingIsRun)
 {
     const Outcome outcome = run(pair + Arguments{"--help"});
     ASSERT_TRUE(succeeded(outcome));
-    for (const char *option :
-         {"--output ", "--outputs",    "--rig",      "--positions", "--reference",
-          "--bayer",   "--no-kernels", "--no-align", "--range",     "--disparity",
-          "--radius",  "--pairs",      "--black",    "--white ",    "--white-balance",
-          "--cameras", "--rectified",  "--unit",     "--baseline",  "--lens",
-          "--sensor",  "--backend",    "--device",   "--threads",   "--isa"}) {
+    for (const char *option : {"--output ",   "--outputs",   "--rig",        "--positions",
+                               "--reference", "--bayer",     "--no-kernels", "--no-repair",
+                               "--no-align",  "--range",     "--disparity",  "--radius",
+                               "--pairs",     "--black",     "--white ",     "--white-balance",
+                               "--cameras",   "--rectified", "--unit",       "--baseline",
+                               "--lens",      "--sensor",    "--backend",    "--device",
+                               "--threads",   "--isa"}) {
         EXPECT_THAT(outcome.out, testing::HasSubstr(option));
     }
     EXPECT_FALSE(fs::exists(folder / "out"));
@@ -145,7 +146,7 @@ TEST_F(RunFailure, MismatchedFilesAreBothNamed)
     expect_refusal(1, {"left.pgm", "small.pgm"}, {"left.pgm", "157x99", "small.pgm", "157x15"});
     expect_refusal(1, {"left.pgm", "deep.pgm"}, {"left.pgm", "8-bit", "deep.pgm", "16-bit"});
     expect_refusal(1, {"left.pgm", "colour.ppm"}, {"left.pgm", "grey", "colour.ppm", "RGB"});
-    expect_refusal(1, {"small.pgm"}, {"small.pgm", "157x15", "16"});
+    expect_refusal(1, Arguments(2, "small.pgm"), {"small.pgm", "157x15", "16"});
     expect_refusal(1, {"colour.ppm", "--bayer=RGGB"}, {"colour.ppm", "--bayer"});
     expect_refusal(1, pair + Arguments{"--disparity=given.tif"}, {"given.tif", "19x13", "20x13"});
     const Arguments rig = {"--rig=scene/rig.json"};
