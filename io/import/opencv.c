@@ -119,16 +119,17 @@ static tp_lens_model read_model(const calibration *files, int camera)
 }
 
 /* Whether four coefficients can only be k1, k2, p1 and p2. A fisheye's k3 and k4 may be as small as
- * those: over a wide field, or where they were held at 0. */
+ * those, so k1 must tell too: it is -1/24 for an equisolid lens and -1/6 for an orthographic one,
+ * and only a wide lens goes far that way. */
 static bool is_plainly_pinhole(const tp_lens *lens, const double k[4])
 {
-    static const double most_tangential = 0.01, widest_plain_tangent = 0.85;
-    static const double least_fisheye_k1 = -1.0 / 6; /* The orthographic projection's. */
-    const bool is_narrow = hypot(lens->principal_px[0] / lens->focal_px[0],
-                                 lens->principal_px[1] / lens->focal_px[1]) <= widest_plain_tangent;
-    const bool may_be_held = k[2] == 0 && k[3] == 0 && (k[0] != 0 || k[1] != 0);
+    static const double most_tangential = 0.01, widest_narrow_tangent = 0.85;
+    const bool is_narrow =
+        hypot(lens->principal_px[0] / lens->focal_px[0],
+              lens->principal_px[1] / lens->focal_px[1]) <= widest_narrow_tangent;
+    const bool is_ideal = k[0] == 0 && k[1] == 0 && k[2] == 0 && k[3] == 0;
     return fabs(k[2]) <= most_tangential && fabs(k[3]) <= most_tangential &&
-           (k[0] < least_fisheye_k1 || (is_narrow && !may_be_held));
+           (is_narrow ? k[0] < -1.0 / 12 || is_ideal : k[0] < -1.0 / 6);
 }
 
 static void read_lens(const calibration *files, int camera, tp_lens *lens)

@@ -112,7 +112,9 @@ TEST_F(OpenCv, TakesFourCoefficientsAsAPinholesOnlyIfNoFisheyeHasThem)
     } cases[] = {
         {400, {-0.28, 0.07, 2e-4, 2e-5}, true},
         {400, {-0.28, 0.07, 0, 0}, true},
-        {600, {0.1, -0.2, 1e-3, -2e-3}, true},
+        {600, {-0.1, 0.2, 1e-3, -2e-3}, true},
+        {600, {0.05, -0.01, 0.002, -5e-4}, false},
+        {240, {-0.1, 0.01, 0, 0}, false},
         {600, {0, 0, 0, 0}, true},
         {240, {0.003, 7e-4, -0.002, 2e-4}, false},
         {240, {0, 0, 0, 0}, false},
