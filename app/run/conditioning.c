@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "app/cli.h"
+#include "app/run/estimate.h"
 #include "app/run/frames.h"
 
 static bool is_mosaic(tp_sensor sensor)
@@ -67,6 +68,12 @@ tp_status conditioning_merge_sensor(const run_request *request, const window *wi
         }
     } else if (file->lacks_sensor) {
         sensor = image->channels == 3 ? TP_SENSOR_RGB : TP_SENSOR_MONO;
+        if (sensor == TP_SENSOR_MONO && estimate_is_mosaic(image)) {
+            run_warn(inputs->warnings,
+                     "%s looks like a Bayer mosaic, but is taken as grey: give its pattern with "
+                     "--bayer, or --sensor mono",
+                     image_path);
+        }
     } else {
         sensor = file->rig.sensor;
         source = inputs->rig_paths[0];

@@ -17,6 +17,8 @@ static const float nearly_saturated = 0.98f;
 static const double brightest_share = 0.005;
 /* No light needs more, so a scene that asks for it is of one colour. */
 static const float max_gain = 4.0f;
+/* Of the level. Less is rounding, or the curve of a smooth shading. */
+static const float least_chequer = 0.002f;
 
 /* Where the flat is 1, and before the white balance. */
 static float to_counts(const tp_conditioning *levels, int colour, float reading)
@@ -156,4 +158,25 @@ tp_status estimate_white_balance(tp_rig *rig, const tp_image *views, tp_error *e
     }
     free(found);
     return TP_OK;
+}
+
+/* In a grey image either diagonal of a cell is the brighter as often as the other. */
+bool estimate_is_mosaic(const tp_image *view)
+{
+    if (view->width < TP_MIN_SIDE || view->height < TP_MIN_SIDE) {
+        return false;
+    }
+    float top[TP_MAX_SIDE], bottom[TP_MAX_SIDE];
+    int votes = 0;
+    for (int row = 0; row < SAMPLES_ALONG; row++) {
+        tp_image_read_row(view, cell_start(row, view->height), top);
+        tp_image_read_row(view, cell_start(row, view->height) + 1, bottom);
+        for (int column = 0; column < SAMPLES_ALONG; column++) {
+            const int x = cell_start(column, view->width);
+            const float falling = top[x] + bottom[x + 1], rising = top[x + 1] + bottom[x];
+            const float margin = least_chequer * fabsf(falling + rising);
+            votes += (falling > rising + margin) - (rising > falling + margin);
+        }
+    }
+    return abs(votes) > SAMPLE_COUNT / 2;
 }

@@ -11,4 +11,7 @@ void estimate_white_levels(tp_rig *rig, const tp_image *views);
  *  little of the scene is exposed well. */
 tp_status estimate_white_balance(tp_rig *rig, const tp_image *views, tp_error *error);
 
+/** Whether a one-channel image has the chequer pattern that a mosaic's greens make. */
+bool estimate_is_mosaic(const tp_image *view);
+
 #endif

@@ -9,6 +9,13 @@ static bool is_scene(const char *path)
     return path_has_extension(path, ".json") || path_is_folder(path);
 }
 
+static bool is_calibration(const char *path)
+{
+    return path_has_extension(path, ".yaml") || path_has_extension(path, ".yml") ||
+           path_has_extension(path, ".xml") || path_has_extension(path, ".txt") ||
+           path_has_extension(path, ".calib-tiff") || path_has_extension(path, ".corr-xml");
+}
+
 static tp_status find_middlebury(const char *folder, run_inputs *inputs, tp_error *error)
 {
     const tp_middlebury *files = &inputs->middlebury;
@@ -68,6 +75,10 @@ static tp_status list_images(const run_request *request, run_inputs *inputs, tp_
         if (is_scene(cli_path("an input", request->inputs[i]))) {
             cli_usage_error("%s is not an image: give one scene, or images alone (a rig goes after "
                             "--rig)",
+                            request->inputs[i]);
+        }
+        if (is_calibration(request->inputs[i])) {
+            cli_usage_error("%s is not an image: put --rig before each of a calibration's files",
                             request->inputs[i]);
         }
     }

@@ -79,6 +79,17 @@ TEST_P(RunConditioning, AnUnknownWhiteBalanceIsEstimatedAndHighlightsStayWhite)
     }
 }
 
+TEST_P(RunConditioning, AMosaicThatIsTakenAsGreyIsWarnedOf)
+{
+    write_pnm("raw.pgm", photograph(room), 65535);
+    write_pnm("grey.pgm", wall(0));
+    EXPECT_THAT(run({"raw.pgm"}).err, HasSubstr("raw.pgm looks like a Bayer mosaic"));
+    for (const Arguments &plain : {Arguments{"raw.pgm", "--sensor=mono"}, Arguments{"grey.pgm"}}) {
+        ASSERT_TRUE(succeeded(run(plain)));
+        EXPECT_EQ(reported("/warnings"), "[]");
+    }
+}
+
 TEST_P(RunConditioning, GivenLevelsStretchAnEightBitPicture)
 {
     write_pnm("video.pgm", draw(1, [](int x, int, int) { return x < 80 ? 16 : 235; }));

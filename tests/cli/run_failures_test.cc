@@ -92,6 +92,8 @@ TEST_F(RunFailure, WrongUsageSaysWhatToGive)
     expect_refusal(2, pair + Arguments{"--colour"}, {"unknown option '--colour'", "run --help"});
     expect_refusal(2, pair + Arguments{"-xy"}, {"unknown option '-x'"});
     expect_refusal(2, pair + Arguments{"--range"}, {"--range needs a value"});
+    expect_refusal(2, pair + Arguments{"--rig", "left.yaml", "right.yaml"},
+                   {"right.yaml", "--rig before each"});
     expect_refusal(2, pair + Arguments{"--no-kernels=1"}, {"--no-kernels takes no value"});
     expect_refusal(2, pair + pair, {"4 images", "--rig", "--positions"});
     expect_refusal(2, Arguments(17, "left.pgm"), {"17 images", "16"});
