@@ -17,10 +17,14 @@ enum { MAX_PATTERNS = 8 };
 
 /* The first group that matches anything is taken. Patterns are in lower case, and match any. */
 static const char *const groups[][MAX_PATTERNS] = {
-    {"cam*/sensor.yaml"},         {"mav0/cam*/sensor.yaml"},
-    {COLMAP_MODEL("")},           {COLMAP_MODEL("0/")},
-    {COLMAP_MODEL("sparse/")},    {COLMAP_MODEL("sparse/0/")},
-    {"calib_cam_to_cam.txt"},     {"calib.txt"},
+    {"cam*/sensor.yaml"},
+    {"mav0/cam*/sensor.yaml"},
+    {COLMAP_MODEL("")},
+    {COLMAP_MODEL("0/")},
+    {COLMAP_MODEL("sparse/")},
+    {COLMAP_MODEL("sparse/0/")},
+    {"calib_cam_to_cam.txt"},
+    {"calib.txt"},
     {"*.calib-tiff", "*.clt-tiff", "*.corr-xml", "*.geometry_correction", "*.correction_vector",
      "*_transposed.kernel", "*_transposed.kernel_offsets"},
     {"*.yaml", "*.yml", "*.xml"},

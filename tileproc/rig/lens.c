@@ -12,7 +12,9 @@ enum {
 };
 
 #define TOLERANCE_PX 1e-9
-#define CORNER_SHARE 0.98 /* no calibration target reaches the tips, and good models may fail there */
+/* Of the way to a corner. No calibration target reaches the tips, and good models may fail there.
+ */
+#define CORNER_SHARE 0.98
 #define LARGEST 1e9
 #define WIDEST_TANGENT 60.0 /* 89 degrees */
 

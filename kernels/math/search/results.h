@@ -189,7 +189,8 @@ TP_INLINE tp_vf tp_tile_correction(const tp_search *s, tp_vf x_px, tp_vf y_px, t
     const tp_level_size tiles = {8, s->tiles_x, s->tiles_y, s->tiles_x};
     const tp_corners corners = tp_find_corners(tiles, x_px, y_px);
     const float unit_px = tp_view_unit_px(s);
-    /* The less the search was reduced, the more its own result weighs. Sloping baselines fall between its half pixels, which costs it as much as a reduction. */
+    /* The less the search was reduced, the more its own result weighs. Sloping baselines fall
+     * between its half pixels, which costs it as much as a reduction. */
     const int coarseness = s->has_slopes && s->size.scale < 4 ? 4 : s->size.scale;
     tp_vf moment = tp_splat(0.0f), total = tp_splat(1.0f / (float)(coarseness * coarseness));
     TP_UNROLL
