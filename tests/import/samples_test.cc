@@ -16,12 +16,12 @@ class Samples : public Import
 protected:
     void SetUp() override
     {
-        SKIP_WITHOUT_DATA("calib");
+        SKIP_WITHOUT_DATA("data/calib");
     }
 
     testing::AssertionResult imports_sample(const std::string &name)
     {
-        return imports_paths({support::data_path("calib/" + name)});
+        return imports_paths({support::data_path("data/calib/" + name)});
     }
 
     /// Where each camera sees a point of the rig's frame.
@@ -53,7 +53,7 @@ TEST_F(Samples, KalibrsChainAgreesWithItsImuPoses)
     EXPECT_EQ(file.rig.cameras[1].lens.model, TP_LENS_FISHEYE);
     const Numbers by_chain = pixels_of({2, 0.5, -0.4});
     const std::string text =
-        support::read_file(support::data_path("calib/kalibr_uzhfpv/kalibr_imucam_chain.yaml"));
+        support::read_file(support::data_path("data/calib/kalibr_uzhfpv/kalibr_imucam_chain.yaml"));
     ASSERT_TRUE(imports({{"chain.yaml", replaced(text, "T_cn_cnm1", "unused")}}));
     EXPECT_THAT(pixels_of({2, 0.5, -0.4}), Pointwise(DoubleNear(1e-6), by_chain));
 }
@@ -65,7 +65,7 @@ TEST_F(Samples, OpenCvsMotionAgreesWithItsRectification)
     options.unit_m = 0.025;
     ASSERT_TRUE(imports_sample("opencv_stereo_yml"));
     const Numbers by_motion = pixels_of({0.3, -0.2, 1});
-    const auto folder = support::data_path("calib/opencv_stereo_yml");
+    const auto folder = support::data_path("data/calib/opencv_stereo_yml");
     const std::string text =
         replaced(support::read_file(folder / "extrinsics.yml"), "\nT:", "\nU:");
     ASSERT_TRUE(imports_paths({folder / "intrinsics.yml", put({{"ex.yml", text}})[0]}));
@@ -115,7 +115,7 @@ TEST_F(Samples, ColmapsImagesMustBeChosen)
 
 TEST_F(Samples, MiddleburysShiftFollowsItsFormula)
 {
-    SKIP_WITHOUT_DATA("stereo/Playroom");
+    SKIP_WITHOUT_DATA("data/stereo/Playroom");
     ASSERT_TRUE(imports_sample("../stereo/Playroom"));
     const Numbers pixels = pixels_of({0.2, 0.1, 3});
     EXPECT_NEAR(0.342789 * 1004.821 / (pixels[0] - pixels[2] + 69.796), 3, 1e-9);
