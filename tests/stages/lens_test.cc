@@ -194,6 +194,14 @@ TEST(View, OnlyCamerasThatAShiftCannotMatchAreResampled)
     }
 }
 
+TEST(View, CamerasAtNearlyOnePlaceGiveNoBaseline)
+{
+    tp_rig rig = pair_of(pinhole(4));
+    rig.cameras[rig.camera_count++] = rig.cameras[1];
+    rig.cameras[2].pose.position_m[0] += 1e-5;
+    EXPECT_NEAR(view_of(rig).baseline_m, 0.2, 1e-15);
+}
+
 TEST(View, TakesTheReferenceCamerasFrame)
 {
     tp_rig rig = pair_of(pinhole(0));

@@ -9,6 +9,7 @@ enum { PROBES_ALONG = 9 };
 #define ABSORBED_DIFFERENCE 0.01
 
 #define NEGLIGIBLE_PX 1e-3
+#define SAME_PLACE 0.01 /* of the longest baseline */
 #define SAME_PLACE_M 1e-9
 
 static double dot(const double a[3], const double b[3])
@@ -104,19 +105,27 @@ static tp_lens mean_lens(const tp_rig *rig)
     return tp_lens_check(&mean, rig->width, rig->height, NULL) == TP_OK ? mean : *first;
 }
 
-/* 1 m if all cameras are at one place. */
+static double distance_m(const tp_rig *rig, int a, int b)
+{
+    const double *p = rig->cameras[a].pose.position_m, *q = rig->cameras[b].pose.position_m;
+    const double apart[3] = {p[0] - q[0], p[1] - q[1], p[2] - q[2]};
+    return sqrt(dot(apart, apart));
+}
+
+/* Cameras behind one beam splitter have no baseline to speak of. 1 m if there are only such. */
 static double shortest_baseline(const tp_rig *rig)
 {
-    double shortest = INFINITY;
-    for (int b = 0; b < rig->camera_count; b++) {
-        for (int a = 0; a < b; a++) {
-            const double *p = rig->cameras[a].pose.position_m, *q = rig->cameras[b].pose.position_m;
-            const double apart[3] = {p[0] - q[0], p[1] - q[1], p[2] - q[2]};
-            const double length = sqrt(dot(apart, apart));
-            shortest = length > SAME_PLACE_M ? fmin(shortest, length) : shortest;
-        }
+    const int count = rig->camera_count;
+    double longest = 0;
+    for (int i = 0; i < count * count; i++) {
+        longest = fmax(longest, distance_m(rig, i / count, i % count));
     }
-    return isfinite(shortest) ? shortest : 1;
+    double shortest = longest;
+    for (int i = 0; i < count * count; i++) {
+        const double length = distance_m(rig, i / count, i % count);
+        shortest = length > SAME_PLACE * longest ? fmin(shortest, length) : shortest;
+    }
+    return shortest > SAME_PLACE_M ? shortest : 1;
 }
 
 tp_eye tp_eye_of(const tp_camera *camera, const tp_view *view)

@@ -69,7 +69,8 @@ TP_INLINE tp_sight tp_find_sight(const tp_geometry *geometry, const tp_movement 
                                  int camera, int tile_x, int tile_y, double disparity_px,
                                  bool wants_parallax)
 {
-    const double step_px = 1.0 / 64;
+    const double *position = geometry->cameras[camera].real.position;
+    const double step_px = 1 / (64 * (1 + fabs(position[0]) + fabs(position[1])));
     tp_xy centre = {0, 0}, parallax = {0, 0};
     TP_ROLLED
     for (int steps = wants_parallax; steps >= 0; steps--) {
