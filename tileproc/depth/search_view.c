@@ -10,6 +10,7 @@ enum { PROBES_ALONG = 33, FIT_ROUNDS = 3 };
 #define STEEPEST_SLOPE 1.2    /* of the rig's plane in the reference view: 50 degrees */
 #define LARGEST_ROLL 0.26     /* 15 degrees */
 #define SMALL_FRAME_PX 2.25e6 /* a larger one is never searched at its full size */
+#define GRACE_PX 2.0
 #define NO_GAIN (-1e6)
 
 typedef struct pinhole {
@@ -150,22 +151,34 @@ static tp_xyz view_node(const void *context, tp_xy pixel)
     return (tp_xyz){at.x, at.y, seen.z > 0 && !is_cut ? seen.z * search->typical_gain : NO_GAIN};
 }
 
-static tp_xyz camera_node(const void *context, tp_xy pixel)
+static tp_xy camera_pixel(const pinhole *view, tp_xy pixel)
 {
-    const pinhole *view = context;
-    const tp_geometry *geometry = view->ctx->geometry;
     const double x = (pixel.x - view->principal_px[0]) / view->focal_px[0];
     const double y = (pixel.y - view->principal_px[1]) / view->focal_px[1];
     const double(*axes)[3] = view->axes;
     const tp_xyz ray = {x * axes[0][0] + y * axes[1][0] + axes[2][0],
                         x * axes[0][1] + y * axes[1][1] + axes[2][1],
                         x * axes[0][2] + y * axes[1][2] + axes[2][2]};
-    const tp_xy at = tp_look(&geometry->cameras[view->camera].working, ray, view->nearness);
-    /* A node speaks for the pixels up to half a pitch away, so the frame's edge gets some grace. */
-    const bool is_inside = at.x > -3 && at.x < view->ctx->view.width + 3 && at.y > -3 &&
-                           at.y < view->ctx->view.height + 3;
+    return tp_look(&view->ctx->geometry->cameras[view->camera].working, ray, view->nearness);
+}
+
+static double towards(double position_px, double middle_px)
+{
+    return position_px + fmin(fmax(middle_px - position_px, -GRACE_PX), GRACE_PX);
+}
+
+/* A node speaks for the pixels around it, so at the frame's edge it is judged a little inwards. */
+static tp_xyz camera_node(const void *context, tp_xy pixel)
+{
+    const pinhole *view = context;
+    const tp_context *ctx = view->ctx;
+    const tp_xy at = camera_pixel(view, pixel);
+    const tp_xy inner = camera_pixel(view, (tp_xy){towards(pixel.x, view->principal_px[0]),
+                                                   towards(pixel.y, view->principal_px[1])});
+    const bool is_inside =
+        inner.x > 0 && inner.x < ctx->view.width && inner.y > 0 && inner.y < ctx->view.height;
     return (tp_xyz){at.x, at.y,
-                    is_inside && tp_blindness(geometry, view->camera, at) != TP_CELL_BLIND};
+                    is_inside && tp_blindness(ctx->geometry, view->camera, at) != TP_CELL_BLIND};
 }
 
 static float rounded(double baselines)
