@@ -134,8 +134,8 @@ static line guess_line(const float *x, const float *y, int count)
 {
     line best = judge((line){.gain = 1}, x, y, count);
     for (int i = 0; i < GUESSES; i++) {
-        const int a = i * count / GUESSES, b = (a + 1 + i * 37 % (count - 1)) % count;
-        const double gain = (y[b] - y[a]) / (double)(x[b] - x[a]);
+        const int a = i * count / GUESSES, b = (i * 29 + GUESSES / 2) % GUESSES * count / GUESSES;
+        const double gain = x[b] != x[a] ? (y[b] - y[a]) / (double)(x[b] - x[a]) : 1;
         const line guess = judge((line){.gain = gain, .offset = y[a] - gain * x[a]}, x, y, count);
         best = gain > 0 && guess.residual < best.residual ? guess : best;
     }
@@ -215,7 +215,7 @@ tp_status tp_balance_cameras(tp_context *ctx, const tp_job *job, tp_settings *se
     if (ctx->pass.cameras == 1 || tp_knows_gains(ctx)) {
         return TP_OK;
     }
-    probes *found = malloc(sizeof *found);
+    probes *found = calloc(1, sizeof *found);
     const tp_status status =
         found ? balance_cameras(ctx, job, found, settings, error)
               : tp_fail(error, TP_ERR_MEMORY, "out of memory for balancing the cameras");
