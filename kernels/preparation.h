@@ -58,7 +58,7 @@ typedef struct tp_tile_work {
 typedef struct tp_preparation {
     int width, height; /* of the reference view */
     tp_layout layout;
-    int red_x, red_y;
+    int channels, red_x, red_y;
     tp_sample sample;
     float noise; /* in counts, and above 0 */
     tp_frame_work frames[TP_CAMERA_LIMIT];

@@ -155,10 +155,7 @@ static tp_xy camera_pixel(const pinhole *view, tp_xy pixel)
 {
     const double x = (pixel.x - view->principal_px[0]) / view->focal_px[0];
     const double y = (pixel.y - view->principal_px[1]) / view->focal_px[1];
-    const double(*axes)[3] = view->axes;
-    const tp_xyz ray = {x * axes[0][0] + y * axes[1][0] + axes[2][0],
-                        x * axes[0][1] + y * axes[1][1] + axes[2][1],
-                        x * axes[0][2] + y * axes[1][2] + axes[2][2]};
+    const tp_xyz ray = tp_turn_back(view->axes, (tp_xyz){x, y, 1});
     return tp_look(&view->ctx->geometry->cameras[view->camera].working, ray, view->nearness);
 }
 
@@ -179,11 +176,6 @@ static tp_xyz camera_node(const void *context, tp_xy pixel)
         inner.x > 0 && inner.x < ctx->view.width && inner.y > 0 && inner.y < ctx->view.height;
     return (tp_xyz){at.x, at.y,
                     is_inside && tp_blindness(ctx->geometry, view->camera, at) != TP_CELL_BLIND};
-}
-
-static float rounded(double baselines)
-{
-    return fabs(baselines) < 1e-6 ? 0.0f : (float)baselines;
 }
 
 static tp_status warp_search(tp_context *ctx, tp_error *error)
@@ -209,8 +201,8 @@ static tp_status warp_search(tp_context *ctx, tp_error *error)
     for (int i = 0; i < ctx->pass.cameras; i++) {
         const tp_xyz at = in_axes(&view, position_of(ctx, i));
         tp_search_camera *camera = &search->camera[i];
-        camera->u = rounded(at.x);
-        camera->v = rounded(at.y * view.focal_px[1] / view.focal_px[0]);
+        camera->u = tp_rounded_position(at.x);
+        camera->v = tp_rounded_position(at.y * view.focal_px[1] / view.focal_px[0]);
         camera->baseline_slopes[0][0] = camera->baseline_slopes[1][1] =
             (float)(-at.z / view.focal_px[0]);
         view.camera = i;

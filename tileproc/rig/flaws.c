@@ -182,8 +182,8 @@ tp_status tp_upload_flaws(tp_context *ctx, int camera, const tp_conditioning *gi
         return TP_OK;
     }
     const tp_frame_work *frame = &ctx->preparation.frames[camera];
-    gain_map map = {&ctx->preparation, frame->width, frame->height,
-                    ctx->pass.layout == TP_LAYOUT_RGB ? 3 : 1, NULL};
+    gain_map map = {&ctx->preparation, frame->width, frame->height, ctx->preparation.channels,
+                    NULL};
     map.at = calloc((size_t)map.width * map.height * map.channels, sizeof *map.at);
     const tp_status status = map.at
                                  ? upload(ctx, camera, given, &map, error)

@@ -23,13 +23,6 @@ static void invent_lenses(tp_rig *rig, tp_view *view)
     }
 }
 
-static tp_xyz turn_back(const double rotation[3][3], tp_xyz v)
-{
-    return (tp_xyz){rotation[0][0] * v.x + rotation[1][0] * v.y + rotation[2][0] * v.z,
-                    rotation[0][1] * v.x + rotation[1][1] * v.y + rotation[2][1] * v.z,
-                    rotation[0][2] * v.x + rotation[1][2] * v.y + rotation[2][2] * v.z};
-}
-
 double tp_convergence(const tp_context *ctx, int first_camera, int count)
 {
     const tp_optics reference = tp_optics_of(&ctx->view.lens);
@@ -40,7 +33,7 @@ double tp_convergence(const tp_context *ctx, int first_camera, int count)
         const tp_eye *eye = &ctx->geometry->cameras[i].real;
         const tp_frame_work *frame = &ctx->preparation.frames[i];
         const tp_xy middle = {frame->width / 2.0, frame->height / 2.0};
-        const tp_xyz own = turn_back(eye->rotation, tp_find_ray(&eye->optics, middle));
+        const tp_xyz own = tp_turn_back(eye->rotation, tp_find_ray(&eye->optics, middle));
         if (own.z > 0.5 && ahead.z > 0.5) {
             moment += eye->position[0] * (ahead.x / ahead.z - own.x / own.z) +
                       eye->position[1] * (ahead.y / ahead.z - own.y / own.z);

@@ -90,6 +90,7 @@ static void describe_sensors(tp_context *ctx, const tp_rig *rig)
     ctx->preparation = (tp_preparation){.width = pass->width,
                                         .height = pass->height,
                                         .layout = pass->layout,
+                                        .channels = tp_sensor_channels(rig->sensor),
                                         .red_x = pass->red_x,
                                         .red_y = pass->red_y};
     memcpy(ctx->white_balance, rig->white_balance, sizeof ctx->white_balance);

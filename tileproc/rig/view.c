@@ -142,12 +142,17 @@ tp_eye tp_eye_of(const tp_camera *camera, const tp_view *view)
     return eye;
 }
 
-tp_transfer tp_find_transfer(const tp_optics *from, const tp_eye *to, tp_xy pixel)
+/* An eye's pixel for one of the view's, at infinity, and how it moves with that one's x and y. */
+typedef struct transfer {
+    tp_xy pixel, by_x, by_y;
+} transfer;
+
+static transfer find_transfer(const tp_optics *from, const tp_eye *to, tp_xy pixel)
 {
     const tp_xy at = tp_look(to, tp_find_ray(from, pixel), 0);
     const tp_xy right = tp_look(to, tp_find_ray(from, (tp_xy){pixel.x + 1, pixel.y}), 0);
     const tp_xy below = tp_look(to, tp_find_ray(from, (tp_xy){pixel.x, pixel.y + 1}), 0);
-    return (tp_transfer){at, {right.x - at.x, right.y - at.y}, {below.x - at.x, below.y - at.y}};
+    return (transfer){at, {right.x - at.x, right.y - at.y}, {below.x - at.x, below.y - at.y}};
 }
 
 static bool needs_resampling(const tp_view *view, const tp_eye *eye)
@@ -158,7 +163,7 @@ static bool needs_resampling(const tp_view *view, const tp_eye *eye)
         const int column = i % PROBES_ALONG, row = i / PROBES_ALONG;
         const tp_xy pixel = {(column + 0.5) * view->width / PROBES_ALONG,
                              (row + 0.5) * view->height / PROBES_ALONG};
-        const tp_transfer t = tp_find_transfer(&reference, eye, pixel);
+        const transfer t = find_transfer(&reference, eye, pixel);
         if (t.pixel.x > 0 && t.pixel.x < view->width && t.pixel.y > 0 && t.pixel.y < view->height) {
             overlaps = true;
             if (fmax(hypot(t.by_x.x - 1, t.by_x.y), hypot(t.by_y.x, t.by_y.y - 1)) >
@@ -210,20 +215,14 @@ static bool find_disparity_offset(const tp_rig *rig, const tp_view *view, double
     return true;
 }
 
-/* The reference camera is at 0 exactly, whatever rounding its rotation leaves. */
-static float rounded_position(double baselines)
-{
-    return fabs(baselines) < 1e-9 ? 0.0f : (float)baselines;
-}
-
 static void place_cameras(const tp_rig *rig, tp_view *view)
 {
     const double aspect = view->lens.focal_px[1] / view->lens.focal_px[0];
     bool are_parallel = true;
     for (int i = 0; i < rig->camera_count; i++) {
         const tp_eye eye = tp_eye_of(&rig->cameras[i], view);
-        view->positions[i][0] = rounded_position(eye.position[0]);
-        view->positions[i][1] = rounded_position(eye.position[1] * aspect);
+        view->positions[i][0] = tp_rounded_position(eye.position[0]);
+        view->positions[i][1] = tp_rounded_position(eye.position[1] * aspect);
         view->is_resampled[i] =
             !has_frame_of_rig(rig, i) || (!is_parallel(view, &eye) && needs_resampling(view, &eye));
         are_parallel &= !view->is_resampled[i] && is_parallel(view, &eye);

@@ -8,12 +8,18 @@
 /* A camera of a calibrated rig, in the view's frame. Its reach is not limited. */
 tp_eye tp_eye_of(const tp_camera *camera, const tp_view *view);
 
-/* An eye's pixel for one of `from`'s, at infinity, and how it moves with that one's x and y. */
-typedef struct tp_transfer {
-    tp_xy pixel, by_x, by_y;
-} tp_transfer;
+/* The reverse of tp_turn(). */
+static inline tp_xyz tp_turn_back(const double rotation[3][3], tp_xyz v)
+{
+    return (tp_xyz){rotation[0][0] * v.x + rotation[1][0] * v.y + rotation[2][0] * v.z,
+                    rotation[0][1] * v.x + rotation[1][1] * v.y + rotation[2][1] * v.z,
+                    rotation[0][2] * v.x + rotation[1][2] * v.y + rotation[2][2] * v.z};
+}
 
-/* `from` has the view's own axes. */
-tp_transfer tp_find_transfer(const tp_optics *from, const tp_eye *to, tp_xy pixel);
+/* A camera on an axis is there exactly, whatever rounding a rotation leaves. */
+static inline float tp_rounded_position(double baselines)
+{
+    return fabs(baselines) < 1e-6 ? 0.0f : (float)baselines;
+}
 
 #endif

@@ -49,7 +49,7 @@ float tp_saturation(const tp_context *ctx, const tp_settings *settings)
 static tp_status reserve_frame(tp_context *ctx, tp_slot slot, int width, int height, float **frame,
                                tp_error *error)
 {
-    const size_t channels = ctx->pass.layout == TP_LAYOUT_RGB ? 3 : 1;
+    const size_t channels = ctx->preparation.channels;
     void *buffer;
     TP_TRY(tp_reserve(ctx, slot, sizeof(float) * channels * width * height, &buffer, error));
     *frame = buffer;
@@ -64,7 +64,7 @@ static int larger(int a, int b)
 static tp_status run_steps(tp_context *ctx, tp_error *error)
 {
     const tp_preparation *work = &ctx->preparation;
-    const int channels = work->layout == TP_LAYOUT_RGB ? 3 : 1, cameras = ctx->pass.cameras;
+    const int channels = work->channels, cameras = ctx->pass.cameras;
     tp_grid grids[TP_PREPARATION_STEP_COUNT] = {0};
     for (int i = 0; i < cameras; i++) {
         const tp_frame_work *frame = &work->frames[i];
@@ -107,7 +107,7 @@ tp_status tp_condition_views(tp_context *ctx, tp_pass *pass, tp_error *error)
                                  &frame->resampled, error));
         }
         source->pixels = frame->resampled ? frame->resampled : frame->conditioned;
-        source->stride = pass->width * (pass->layout == TP_LAYOUT_RGB ? 3 : 1);
+        source->stride = pass->width * ctx->preparation.channels;
         source->sample = TP_SAMPLE_F32;
         source->levels = unchanged;
     }

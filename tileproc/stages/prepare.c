@@ -29,7 +29,7 @@ static tp_status check_view(const tp_context *ctx, int camera, const tp_image *v
                             tp_pixel_type type, tp_error *error)
 {
     const tp_frame_work *frame = &ctx->preparation.frames[camera];
-    const int channels = ctx->pass.layout == TP_LAYOUT_RGB ? 3 : 1;
+    const int channels = ctx->preparation.channels;
     if (!view->pixels) {
         return tp_fail(error, TP_ERR_ARGUMENT, "the image has no pixels");
     }

@@ -6,11 +6,6 @@
 #include "kernels/math/vectors.h"
 #include "kernels/preparation.h"
 
-TP_INLINE int tp_channels_of(const tp_preparation *p)
-{
-    return p->layout == TP_LAYOUT_RGB ? 3 : 1;
-}
-
 TP_INLINE tp_vi tp_colours_of_samples(const tp_preparation *p, tp_layout layout, tp_cell cell,
                                       int y)
 {
@@ -31,7 +26,7 @@ TP_INLINE tp_vf tp_by_colour(const float values[3], tp_vi colour)
 TP_INLINE void tp_condition_rows(const tp_preparation *p, tp_sample sample, tp_cell cell)
 {
     const tp_frame_work *frame = &p->frames[cell.z];
-    const int samples = frame->width * tp_channels_of(p), count = samples - cell.x;
+    const int samples = frame->width * p->channels, count = samples - cell.x;
     const int top = cell.y * TP_CONDITIONED_ROWS;
     tp_vf readings[TP_CONDITIONED_ROWS], gains[TP_CONDITIONED_ROWS];
     TP_UNROLL
@@ -65,7 +60,7 @@ TP_INLINE void tp_condition_rows(const tp_preparation *p, tp_sample sample, tp_c
 TP_INLINE void tp_condition(const tp_preparation *p, tp_cell cell)
 {
     const tp_frame_work *frame = &p->frames[cell.z];
-    if (!frame->conditioned || cell.x >= frame->width * tp_channels_of(p)) {
+    if (!frame->conditioned || cell.x >= frame->width * p->channels) {
         return;
     }
     if (p->sample == TP_SAMPLE_F32) {
