@@ -16,6 +16,7 @@
 #include "tileproc/rig.h"
 #include "tileproc/scene.h"
 #include "tileproc/settings.h"
+#include "tileproc/spectrometer.h"
 #include "tileproc/stages.h"
 #include "tileproc/status.h"
 #include "tileproc/tracking.h"
