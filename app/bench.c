@@ -22,7 +22,8 @@ static const bench_workload *const workloads[] = {&bench_quad,
                                                   &bench_ring16,
                                                   &bench_pair_depth,
                                                   &bench_offsets,
-                                                  &bench_direct};
+                                                  &bench_direct,
+                                                  &bench_taps};
 
 enum { WORKLOAD_COUNT = sizeof workloads / sizeof(const bench_workload *) };
 enum { JSON = CLI_FIRST_OWN_OPTION, LIST, REPEAT, SCALE };

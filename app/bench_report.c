@@ -20,7 +20,7 @@ void bench_print_table(const bench_options *options, const bench_result *results
         const bench_result *result = &results[i];
         char peer[32] = "-", speed_up[32] = "-";
         if (result->peer_ms > 0) {
-            snprintf(peer, sizeof peer, "%.2f", result->peer_ms);
+            snprintf(peer, sizeof peer, "%.*f", result->peer_ms < 0.1 ? 3 : 2, result->peer_ms);
         }
         if (result->peer_ms > 0 && on_gpu) {
             snprintf(speed_up, sizeof speed_up, "%.1f", result->peer_ms / result->median_ms);
@@ -31,9 +31,9 @@ void bench_print_table(const bench_options *options, const bench_result *results
                failed ? failed->name : "");
     }
     if (options->scale == 1) {
-        puts("\nThe peer is libSGM for pair.depth, PyCuAmpcor for offsets and direct, and "
-             "otherwise\n"
-             "Elphel's tile processor. All ran on an NVIDIA H100: compare on that card only.");
+        puts("\nThe peer is libSGM for pair.depth, PyCuAmpcor for offsets and direct, GNSS-SDR\n"
+             "for taps, and otherwise Elphel's tile processor.\nAll ran on an NVIDIA H100: compare "
+             "on that card only.");
     }
 }
 

@@ -6,6 +6,7 @@
 #include "kernels/pass.h"
 #include "kernels/preparation.h"
 #include "kernels/search.h"
+#include "kernels/taps.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -41,6 +42,7 @@ typedef struct tp_device_ops {
     const char *(*run_step)(tp_device *device, const tp_search *search, tp_step step, tp_grid grid);
     const char *(*run_chips)(tp_device *device, const tp_chip_work *work, tp_chip_step step,
                              int crews);
+    const char *(*sum_taps)(tp_device *device, const tp_tap_work *work);
     const char *(*sum_directly)(tp_device *device, const tp_sums *job);
     const char *(*multiply)(tp_device *device, const tp_products *job);
     const char *(*transform)(tp_device *device, const tp_transforms *job);

@@ -44,6 +44,10 @@ typedef enum tp_slot {
     TP_SLOT_CHIP_WEIGHTS,
     TP_SLOT_CHIP_WORK,
     TP_SLOT_CHIP_SPECTRA,
+    TP_SLOT_TAP_SAMPLES,
+    TP_SLOT_TAP_EPOCHS,
+    TP_SLOT_TAP_PARTS,
+    TP_SLOT_TAP_SUMS,
     TP_SLOT_HOST_SCRATCH, /* from here on they are in pinned host memory */
     TP_SLOT_PINNED_SCENE,
     TP_SLOT_COUNT,

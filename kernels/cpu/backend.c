@@ -169,6 +169,13 @@ static const char *run_chips(tp_device *device, const tp_chip_work *work, tp_chi
     return NULL;
 }
 
+static const char *sum_taps(tp_device *device, const tp_tap_work *work)
+{
+    const tp_cpu_team *team = &((cpu_device *)device)->team;
+    team->stages->sum_taps(work, team->threads);
+    return NULL;
+}
+
 static const char *sum_directly(tp_device *device, const tp_sums *job)
 {
     const tp_cpu_team *team = &((cpu_device *)device)->team;
@@ -221,6 +228,7 @@ static const tp_device_ops cpu_ops = {
     .run_accumulation = run_accumulation,
     .run_step = run_step,
     .run_chips = run_chips,
+    .sum_taps = sum_taps,
     .sum_directly = sum_directly,
     .multiply = multiply,
     .transform = transform,

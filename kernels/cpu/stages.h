@@ -9,6 +9,7 @@
 #include "kernels/math/placement.h"
 #include "kernels/preparation.h"
 #include "kernels/search.h"
+#include "kernels/taps.h"
 
 typedef struct tp_matrix {
     alignas(64) float at[TP_TILE_SIZE]; /* [16][16] */
@@ -64,6 +65,7 @@ typedef struct tp_cpu_stages {
     void (*add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend, tp_strip_rows rows);
     void (*run_step)(const tp_search *search, tp_step step, tp_grid grid, int threads);
     void (*run_chips)(const tp_chip_work *work, tp_chip_step step, int crews, int threads);
+    void (*sum_taps)(const tp_tap_work *work, int threads);
     void (*sum_directly)(const tp_sums *job, int threads);
     void (*multiply)(const tp_products *job, int threads);
     int lanes;
@@ -89,6 +91,7 @@ void TP_FOR_ISA(tp_invert)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_fuse)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_run_step)(const tp_search *search, tp_step step, tp_grid grid, int threads);
 void TP_FOR_ISA(tp_run_chips)(const tp_chip_work *work, tp_chip_step step, int crews, int threads);
+void TP_FOR_ISA(tp_sum_taps)(const tp_tap_work *work, int threads);
 void TP_FOR_ISA(tp_sum_directly)(const tp_sums *job, int threads);
 void TP_FOR_ISA(tp_multiply_matrices)(const tp_products *job, int threads);
 void TP_FOR_ISA(tp_add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend,

@@ -13,6 +13,7 @@ const tp_cpu_stages TP_FOR_ISA(tp_stages) = {
     .add_to_strip = TP_FOR_ISA(tp_add_to_strip),
     .run_step = TP_FOR_ISA(tp_run_step),
     .run_chips = TP_FOR_ISA(tp_run_chips),
+    .sum_taps = TP_FOR_ISA(tp_sum_taps),
     .sum_directly = TP_FOR_ISA(tp_sum_directly),
     .multiply = TP_FOR_ISA(tp_multiply_matrices),
     .lanes = TP_LANES,

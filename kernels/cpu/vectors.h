@@ -206,4 +206,23 @@ TP_INLINE tp_vi tp_count_bits(tp_vi bits)
     return (bits + (bits >> 16)) & 63;
 }
 
+/* table[indices[lane]]. It is quicker if they `are_near`: all within the vector, which must be
+ * readable, that starts at the first. */
+TP_INLINE tp_vf tp_look_up(const float *table, const int32_t *indices, bool are_near)
+{
+    tp_vi index;
+    memcpy(&index, indices, sizeof index);
+#if TP_LANES == 16
+    if (are_near) {
+        return _mm512_permutexvar_ps((__m512i)(index - indices[0]), tp_load(table + indices[0]));
+    }
+#elif TP_LANES == 8
+    if (are_near) {
+        return _mm256_permutevar8x32_ps(tp_load(table + indices[0]), (__m256i)(index - indices[0]));
+    }
+#endif
+    (void)are_near;
+    return tp_gather(table, index);
+}
+
 #endif

@@ -160,6 +160,11 @@ static const char *run_chips(tp_device *device, const tp_chip_work *work, tp_chi
     return fault_of(tp_launch_chips(&select_device(device)->gpu, work, step, crews));
 }
 
+static const char *sum_taps(tp_device *device, const tp_tap_work *work)
+{
+    return fault_of(tp_launch_taps(&select_device(device)->gpu, work));
+}
+
 static const char *sum_directly(tp_device *device, const tp_sums *job)
 {
     return fault_of(tp_launch_sums(&select_device(device)->gpu, job));
@@ -213,6 +218,7 @@ static const tp_device_ops cuda_ops = {
     .run_accumulation = run_accumulation,
     .run_step = run_step,
     .run_chips = run_chips,
+    .sum_taps = sum_taps,
     .sum_directly = sum_directly,
     .multiply = multiply,
     .transform = transform,

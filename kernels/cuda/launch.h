@@ -8,6 +8,7 @@
 #include "kernels/pass.h"
 #include "kernels/preparation.h"
 #include "kernels/search.h"
+#include "kernels/taps.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -43,6 +44,7 @@ cudaError_t tp_launch_step(const tp_gpu *gpu, const tp_search *search, tp_step s
 
 cudaError_t tp_launch_chips(const tp_gpu *gpu, const tp_chip_work *work, tp_chip_step step,
                             int crews);
+cudaError_t tp_launch_taps(const tp_gpu *gpu, const tp_tap_work *work);
 cudaError_t tp_launch_sums(const tp_gpu *gpu, const tp_sums *job);
 cudaError_t tp_launch_product(const tp_gpu *gpu, const tp_products *job);
 

@@ -19,6 +19,7 @@
 #include "tileproc/spectrometer.h"
 #include "tileproc/stages.h"
 #include "tileproc/status.h"
+#include "tileproc/taps.h"
 #include "tileproc/tracking.h"
 #include "tileproc/trajectory.h"
 
