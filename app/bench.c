@@ -23,6 +23,7 @@ static const bench_workload *const workloads[] = {&bench_quad,
                                                   &bench_pair_depth,
                                                   &bench_offsets,
                                                   &bench_direct,
+                                                  &bench_spectra,
                                                   &bench_taps};
 
 enum { WORKLOAD_COUNT = sizeof workloads / sizeof(const bench_workload *) };

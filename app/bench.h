@@ -50,7 +50,7 @@ extern const bench_workload bench_quad, bench_quad_tiles, bench_ring16, bench_pa
 extern const bench_workload bench_distorted, bench_distorted_tiles, bench_levels,
     bench_levels_tiles, bench_resampled, bench_resampled_tiles;
 extern const bench_workload bench_offsets, bench_direct, bench_quad_align, bench_distorted_align;
-extern const bench_workload bench_taps;
+extern const bench_workload bench_spectra, bench_taps;
 
 typedef tp_status (*bench_call)(tp_context *ctx, const void *job, tp_error *error);
 

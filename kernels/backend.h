@@ -6,6 +6,7 @@
 #include "kernels/pass.h"
 #include "kernels/preparation.h"
 #include "kernels/search.h"
+#include "kernels/spectrometer.h"
 #include "kernels/taps.h"
 
 #ifdef __cplusplus
@@ -19,7 +20,8 @@ typedef struct tp_device tp_device;
 
 typedef struct tp_rows {
     size_t bytes, count;
-    size_t from_stride_bytes; /* they arrive packed */
+    size_t from_stride_bytes;
+    size_t to_stride_bytes; /* 0 to pack them */
 } tp_rows;
 
 /* Work is done in the order of the calls, and is complete after wait(). */
@@ -29,6 +31,7 @@ typedef struct tp_device_ops {
     void (*release)(tp_device *device, void *buffer);
     bool (*can_reach)(tp_device *device, const void *buffer);
     bool (*is_pageable)(tp_device *device, const void *buffer); /* so copies of it block */
+    /* From NULL, it writes zeros. */
     const char *(*copy)(tp_device *device, void *to, const void *from, tp_rows rows);
     const char *(*prepare)(tp_device *device, const tp_preparation *work, tp_preparation_step step,
                            tp_grid grid);
@@ -46,6 +49,9 @@ typedef struct tp_device_ops {
     const char *(*sum_directly)(tp_device *device, const tp_sums *job);
     const char *(*multiply)(tp_device *device, const tp_products *job);
     const char *(*transform)(tp_device *device, const tp_transforms *job);
+    const char *(*sweep)(tp_device *device, const tp_sweep *sweep);
+    const char *(*integrate)(tp_device *device, const tp_integration *job);
+    const char *(*sum_antennas)(tp_device *device, const tp_antenna_sum *job);
     const char *(*wait)(tp_device *device);
     const char *(*start_timer)(tp_device *device);
     const char *(*stop_timer)(tp_device *device, double *elapsed_ms);

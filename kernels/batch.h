@@ -10,10 +10,12 @@ typedef struct tp_extent {
 } tp_extent;
 
 #ifdef __CUDACC__
-__host__ __device__
+#define TP_SHARED_INLINE __host__ __device__ static inline
+#else
+#define TP_SHARED_INLINE static inline
 #endif
-    static inline size_t
-    tp_area(tp_extent size)
+
+TP_SHARED_INLINE size_t tp_area(tp_extent size)
 {
     return (size_t)size.width * size.height;
 }

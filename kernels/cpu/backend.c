@@ -10,6 +10,7 @@
 #include "kernels/math/basis.h"
 
 enum { CACHE_LINE_BYTES = 64, BATCH_BYTES_A_THREAD = 4 << 20, FFT_PRODUCTS_A_LANE = 125 };
+enum { SHARED_COPY_BYTES = 1 << 20 };
 
 typedef struct cpu_device {
     tp_device base;
@@ -108,10 +109,16 @@ static bool is_pageable(tp_device *device, const void *buffer)
 
 static const char *copy(tp_device *device, void *to, const void *from, tp_rows rows)
 {
-    (void)device;
+    const size_t to_stride = rows.to_stride_bytes ? rows.to_stride_bytes : rows.bytes;
+    const int threads = ((cpu_device *)device)->team.threads;
+#pragma omp parallel for num_threads(threads) if (rows.bytes * rows.count > SHARED_COPY_BYTES)
     for (size_t row = 0; row < rows.count; row++) {
-        memcpy((char *)to + row * rows.bytes, (const char *)from + row * rows.from_stride_bytes,
-               rows.bytes);
+        char *first = (char *)to + row * to_stride;
+        if (from) {
+            memcpy(first, (const char *)from + row * rows.from_stride_bytes, rows.bytes);
+        } else {
+            memset(first, 0, rows.bytes);
+        }
     }
     return NULL;
 }
@@ -195,6 +202,26 @@ static const char *transform(tp_device *device, const tp_transforms *job)
     return tp_transform_on_cpu(job, ((cpu_device *)device)->team.threads) ? NULL : tp_out_of_memory;
 }
 
+static const char *sweep(tp_device *device, const tp_sweep *job)
+{
+    const tp_cpu_team *team = &((cpu_device *)device)->team;
+    return team->stages->sweep(job, team->threads) ? NULL : tp_out_of_memory;
+}
+
+static const char *integrate(tp_device *device, const tp_integration *job)
+{
+    const tp_cpu_team *team = &((cpu_device *)device)->team;
+    team->stages->integrate(job, team->threads);
+    return NULL;
+}
+
+static const char *sum_antennas(tp_device *device, const tp_antenna_sum *job)
+{
+    const tp_cpu_team *team = &((cpu_device *)device)->team;
+    team->stages->sum_antennas(job, team->threads);
+    return NULL;
+}
+
 static const char *wait_for_nothing(tp_device *device)
 {
     (void)device;
@@ -232,6 +259,9 @@ static const tp_device_ops cpu_ops = {
     .sum_directly = sum_directly,
     .multiply = multiply,
     .transform = transform,
+    .sweep = sweep,
+    .integrate = integrate,
+    .sum_antennas = sum_antennas,
     .wait = wait_for_nothing,
     .start_timer = start_timer,
     .stop_timer = stop_timer,

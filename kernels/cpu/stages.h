@@ -9,6 +9,7 @@
 #include "kernels/math/placement.h"
 #include "kernels/preparation.h"
 #include "kernels/search.h"
+#include "kernels/spectrometer.h"
 #include "kernels/taps.h"
 
 typedef struct tp_matrix {
@@ -68,6 +69,9 @@ typedef struct tp_cpu_stages {
     void (*sum_taps)(const tp_tap_work *work, int threads);
     void (*sum_directly)(const tp_sums *job, int threads);
     void (*multiply)(const tp_products *job, int threads);
+    bool (*sweep)(const tp_sweep *sweep, int threads); /* false if memory runs out */
+    void (*integrate)(const tp_integration *job, int threads);
+    void (*sum_antennas)(const tp_antenna_sum *job, int threads);
     int lanes;
 } tp_cpu_stages;
 
@@ -94,6 +98,9 @@ void TP_FOR_ISA(tp_run_chips)(const tp_chip_work *work, tp_chip_step step, int c
 void TP_FOR_ISA(tp_sum_taps)(const tp_tap_work *work, int threads);
 void TP_FOR_ISA(tp_sum_directly)(const tp_sums *job, int threads);
 void TP_FOR_ISA(tp_multiply_matrices)(const tp_products *job, int threads);
+bool TP_FOR_ISA(tp_run_sweep)(const tp_sweep *sweep, int threads);
+void TP_FOR_ISA(tp_run_integration)(const tp_integration *job, int threads);
+void TP_FOR_ISA(tp_run_antenna_sum)(const tp_antenna_sum *job, int threads);
 void TP_FOR_ISA(tp_add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend,
                                  tp_strip_rows rows);
 #endif

@@ -16,5 +16,8 @@ const tp_cpu_stages TP_FOR_ISA(tp_stages) = {
     .sum_taps = TP_FOR_ISA(tp_sum_taps),
     .sum_directly = TP_FOR_ISA(tp_sum_directly),
     .multiply = TP_FOR_ISA(tp_multiply_matrices),
+    .sweep = TP_FOR_ISA(tp_run_sweep),
+    .integrate = TP_FOR_ISA(tp_run_integration),
+    .sum_antennas = TP_FOR_ISA(tp_run_antenna_sum),
     .lanes = TP_LANES,
 };

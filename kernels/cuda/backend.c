@@ -99,11 +99,15 @@ static bool is_pageable(tp_device *device, const void *buffer)
 static const char *copy(tp_device *device, void *to, const void *from, tp_rows rows)
 {
     cudaStream_t stream = select_device(device)->gpu.stream;
-    if (rows.from_stride_bytes == rows.bytes) {
+    const size_t to_stride = rows.to_stride_bytes ? rows.to_stride_bytes : rows.bytes;
+    if (!from) {
+        return fault_of(cudaMemset2DAsync(to, to_stride, 0, rows.bytes, rows.count, stream));
+    }
+    if (rows.from_stride_bytes == rows.bytes && to_stride == rows.bytes) {
         return fault_of(
             cudaMemcpyAsync(to, from, rows.bytes * rows.count, cudaMemcpyDefault, stream));
     }
-    return fault_of(cudaMemcpy2DAsync(to, rows.bytes, from, rows.from_stride_bytes, rows.bytes,
+    return fault_of(cudaMemcpy2DAsync(to, to_stride, from, rows.from_stride_bytes, rows.bytes,
                                       rows.count, cudaMemcpyDefault, stream));
 }
 
@@ -181,6 +185,21 @@ static const char *transform(tp_device *device, const tp_transforms *job)
     return tp_transform_on_gpu(&cuda->cufft, cuda->gpu.stream, job);
 }
 
+static const char *sweep(tp_device *device, const tp_sweep *job)
+{
+    return fault_of(tp_launch_sweep(&select_device(device)->gpu, job));
+}
+
+static const char *integrate(tp_device *device, const tp_integration *job)
+{
+    return fault_of(tp_launch_integration(&select_device(device)->gpu, job));
+}
+
+static const char *sum_antennas(tp_device *device, const tp_antenna_sum *job)
+{
+    return fault_of(tp_launch_antenna_sum(&select_device(device)->gpu, job));
+}
+
 static const char *wait_for_stream(tp_device *device)
 {
     return fault_of(cudaStreamSynchronize(select_device(device)->gpu.stream));
@@ -222,6 +241,9 @@ static const tp_device_ops cuda_ops = {
     .sum_directly = sum_directly,
     .multiply = multiply,
     .transform = transform,
+    .sweep = sweep,
+    .integrate = integrate,
+    .sum_antennas = sum_antennas,
     .wait = wait_for_stream,
     .start_timer = start_timer,
     .stop_timer = stop_timer,

@@ -16,6 +16,17 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 using tp_vf = float;
+using tp_vi = int;
+
+TP_INLINE int tp_bits(float x)
+{
+    return __float_as_int(x);
+}
+
+TP_INLINE float tp_from_bits(int bits)
+{
+    return __int_as_float(bits);
+}
 
 TP_INLINE float tp_splat(float value)
 {

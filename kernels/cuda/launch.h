@@ -8,6 +8,7 @@
 #include "kernels/pass.h"
 #include "kernels/preparation.h"
 #include "kernels/search.h"
+#include "kernels/spectrometer.h"
 #include "kernels/taps.h"
 
 #ifdef __cplusplus
@@ -47,6 +48,10 @@ cudaError_t tp_launch_chips(const tp_gpu *gpu, const tp_chip_work *work, tp_chip
 cudaError_t tp_launch_taps(const tp_gpu *gpu, const tp_tap_work *work);
 cudaError_t tp_launch_sums(const tp_gpu *gpu, const tp_sums *job);
 cudaError_t tp_launch_product(const tp_gpu *gpu, const tp_products *job);
+
+cudaError_t tp_launch_sweep(const tp_gpu *gpu, const tp_sweep *sweep);
+cudaError_t tp_launch_integration(const tp_gpu *gpu, const tp_integration *job);
+cudaError_t tp_launch_antenna_sum(const tp_gpu *gpu, const tp_antenna_sum *job);
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,6 @@
 #define TP_UNROLL_LONG TP_UNROLL // so that long arrays stay in registers
 
 enum { TP_WIDTH = 32 };
-using tp_vi = int;
 
 TP_INLINE float tp_lane_numbers()
 {
@@ -103,16 +102,6 @@ TP_INLINE float tp_total(float x)
 TP_INLINE bool tp_any(bool condition)
 {
     return __any_sync(0xffffffffU, condition);
-}
-
-TP_INLINE int tp_bits(float x)
-{
-    return __float_as_int(x);
-}
-
-TP_INLINE float tp_from_bits(int bits)
-{
-    return __int_as_float(bits);
 }
 
 TP_INLINE int tp_to_int(float x)

@@ -2,11 +2,7 @@
 #ifndef TP_MATH_SPECTRUM_H
 #define TP_MATH_SPECTRUM_H
 
-#include "kernels/math/lanes.h"
-
-typedef struct tp_complex {
-    tp_vf re, im;
-} tp_complex;
+#include "kernels/math/complex.h"
 
 /* Cosine and sine coefficients; the first letter is horizontal. */
 typedef struct tp_quadrants {
@@ -22,18 +18,6 @@ typedef struct tp_bin {
 TP_INLINE size_t tp_spectrum_at(const tp_pass *pass, int camera, int colour, int tile)
 {
     return (((size_t)camera * pass->tile_count + tile) * pass->colours + colour) * TP_TILE_SIZE;
-}
-
-TP_INLINE tp_complex tp_multiply(tp_complex a, tp_complex b)
-{
-    const tp_complex product = {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-    return product;
-}
-
-TP_INLINE tp_complex tp_phasor(tp_vf angle)
-{
-    const tp_complex phasor = {tp_cos(angle), tp_sin(angle)};
-    return phasor;
 }
 
 /* Shifts along one axis: turns a cosine and a sine coefficient by frequency x shift. */

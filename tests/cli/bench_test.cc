@@ -35,7 +35,7 @@ TEST_P(Bench, TimesAndChecksEveryCase)
     EXPECT_TRUE(cJSON_IsFalse(member(report.get(), "standard")));
     const cJSON *medians = member(report.get(), "median_ms"),
                 *cases = member(report.get(), "cases");
-    EXPECT_EQ(cJSON_GetArraySize(medians), 35);
+    EXPECT_EQ(cJSON_GetArraySize(medians), 38);
     std::istringstream names(run_tileproc({"bench", "--list"}).out);
     int listed = 0;
     for (std::string name; names >> name; listed++) {
@@ -44,7 +44,7 @@ TEST_P(Bench, TimesAndChecksEveryCase)
         EXPECT_GE(cJSON_GetArraySize(member(member(cases, name), "checks")), 2) << name;
         EXPECT_EQ(member(member(cases, name), "peer_h100_ms"), nullptr) << name;
     }
-    EXPECT_EQ(listed, 35);
+    EXPECT_EQ(listed, 38);
 
     // 64x51 pixels in 8x7 tiles: 16 images in; 16 images, 120 surfaces a tile and a texture out.
     const double buffer_bytes = 4 * (64 * 51 * (16 + 16 + 2) + 8 * 7 * (1 + 120 * 81));

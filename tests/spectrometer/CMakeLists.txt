@@ -1,0 +1,1 @@
+tileproc_add_tests()
