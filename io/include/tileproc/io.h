@@ -3,6 +3,7 @@
 #ifndef TILEPROC_IO_H
 #define TILEPROC_IO_H
 
+#include "tileproc/io/code_file.h"
 #include "tileproc/io/elphel.h"
 #include "tileproc/io/folder.h"
 #include "tileproc/io/kernel_file.h"
