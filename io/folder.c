@@ -255,16 +255,10 @@ tp_status tp_folder_claim(tp_folder *folder, const char *name, tp_error *error)
     return TP_OK;
 }
 
-static tp_status stage(const tp_folder *folder, const char *name, tp_encoder *encoder,
-                       const void *content, claim *claimed, tp_error *error)
+/* Closes a staged file, and records its content unless `status` is a failure already. */
+static tp_status seal(const tp_folder *folder, const char *name, FILE *stream, tp_status status,
+                      claim *claimed, tp_error *error)
 {
-    FILE *stream = tp_staging_create(&folder->staging, name);
-    if (!stream) {
-        return tp_staging_name_file(&folder->staging, tp_cannot_write(error), name, error);
-    }
-    char buffer[1 << 16]; /* some encoders write a gigabyte in small pieces */
-    setvbuf(stream, buffer, _IOFBF, sizeof buffer);
-    tp_status status = encoder(stream, content, error);
     if (status == TP_OK && (ferror(stream) || fflush(stream) != 0 ||
                             !tp_take_fingerprint(stream, &claimed->fingerprint))) {
         status = tp_cannot_write(error);
@@ -275,6 +269,46 @@ static tp_status stage(const tp_folder *folder, const char *name, tp_encoder *en
         status = tp_cannot_write(error);
     }
     return tp_staging_name_file(&folder->staging, status, name, error);
+}
+
+static tp_status stage(const tp_folder *folder, const char *name, tp_encoder *encoder,
+                       const void *content, claim *claimed, tp_error *error)
+{
+    FILE *stream = tp_staging_create(&folder->staging, name);
+    if (!stream) {
+        return tp_staging_name_file(&folder->staging, tp_cannot_write(error), name, error);
+    }
+    char buffer[1 << 16]; /* some encoders write a gigabyte in small pieces */
+    setvbuf(stream, buffer, _IOFBF, sizeof buffer);
+    return seal(folder, name, stream, encoder(stream, content, error), claimed, error);
+}
+
+tp_status tp_folder_name_file(const tp_folder *folder, tp_status status, const char *name,
+                              tp_error *error)
+{
+    return tp_staging_name_file(&folder->staging, status, name, error);
+}
+
+tp_status tp_folder_begin(tp_folder *folder, const char *name, FILE **stream, tp_error *error)
+{
+    const tp_status status = tp_folder_claim(folder, name, error);
+    *stream = status == TP_OK ? tp_staging_create(&folder->staging, name) : NULL;
+    if (status == TP_OK && !*stream) {
+        return tp_folder_name_file(folder, tp_cannot_write(error), name, error);
+    }
+    return status;
+}
+
+tp_status tp_folder_end(tp_folder *folder, const char *name, FILE *stream, tp_status status,
+                        tp_error *error)
+{
+    claim *claimed = find_claim(folder, name);
+    status = seal(folder, name, stream, status, claimed, error);
+    claimed->written = true;
+    if (status != TP_OK) {
+        folder->failure = status;
+    }
+    return status;
 }
 
 tp_status tp_folder_encode(tp_folder *folder, const char *name, tp_encoder *encoder,

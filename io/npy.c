@@ -1,4 +1,6 @@
 /* NumPy's .npy, version 1.0. */
+#include "io/npy.h"
+
 #include <stdint.h>
 
 #include "io/output.h"
@@ -12,6 +14,21 @@ typedef struct npy_array {
     int rank;
 } npy_array;
 
+void tp_put_npy_header(FILE *stream, const char *type, const size_t *shape, int rank)
+{
+    char header[64 + MAX_RANK * sizeof "18446744073709551615, "];
+    int length = sprintf(header, "{'descr': '%.3s', 'fortran_order': False, 'shape': (", type);
+    for (int i = 0; i < rank; i++) {
+        length += sprintf(header + length, i ? ", %zu" : "%zu", shape[i]);
+    }
+    length += sprintf(header + length, rank == 1 ? ",), }" : "), }");
+
+    const int padded =
+        (PREAMBLE_BYTES + length + ALIGNMENT) / ALIGNMENT * ALIGNMENT - PREAMBLE_BYTES;
+    fprintf(stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded & UINT8_MAX, padded >> 8, padded - 1,
+            header);
+}
+
 static tp_status encode_npy(FILE *stream, const void *content, tp_error *error)
 {
     const npy_array *array = content;
@@ -19,19 +36,11 @@ static tp_status encode_npy(FILE *stream, const void *content, tp_error *error)
         return tp_fail(error, TP_ERR_ARGUMENT, "the array has %d dimensions, expected 0 to %d",
                        array->rank, MAX_RANK);
     }
-    char header[64 + MAX_RANK * sizeof "18446744073709551615, "];
-    int length = sprintf(header, "{'descr': '<f4', 'fortran_order': False, 'shape': (");
+    tp_put_npy_header(stream, "<f4", array->shape, array->rank);
     size_t count = 1;
     for (int i = 0; i < array->rank; i++) {
-        length += sprintf(header + length, i ? ", %zu" : "%zu", array->shape[i]);
         count *= array->shape[i];
     }
-    length += sprintf(header + length, array->rank == 1 ? ",), }" : "), }");
-
-    const int padded =
-        (PREAMBLE_BYTES + length + ALIGNMENT) / ALIGNMENT * ALIGNMENT - PREAMBLE_BYTES;
-    fprintf(stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded & UINT8_MAX, padded >> 8, padded - 1,
-            header);
     const bool written = count == 0 || fwrite(array->values, sizeof(float), count, stream) == count;
     return written ? TP_OK : tp_cannot_write(error);
 }

@@ -14,11 +14,13 @@
 #include "tileproc/io/picture.h"
 #include "tileproc/io/point_cloud.h"
 #include "tileproc/io/raster.h"
+#include "tileproc/io/recording.h"
 #include "tileproc/io/report.h"
 #include "tileproc/io/rig_export.h"
 #include "tileproc/io/rig_file.h"
 #include "tileproc/io/rig_import.h"
 #include "tileproc/io/scene_file.h"
 #include "tileproc/io/series.h"
+#include "tileproc/io/spectra_file.h"
 
 #endif
