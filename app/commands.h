@@ -8,6 +8,7 @@ int command_reconstruct(int argc, char **argv);
 int command_rig(int argc, char **argv);
 int command_calibrate(int argc, char **argv);
 int command_offsets(int argc, char **argv);
+int command_spectra(int argc, char **argv);
 int command_taps(int argc, char **argv);
 int command_elphel(int argc, char **argv);
 int command_synth(int argc, char **argv);

@@ -16,6 +16,7 @@ static const cli_command commands[] = {
     {"rig", command_rig, "import another tool's calibration, describe a rig, or export it"},
     {"calibrate", command_calibrate, "make or improve a rig: target, kernels or align"},
     {"offsets", command_offsets, "measure the shifts between two images, chip by chip"},
+    {"spectra", command_spectra, "turn recorded voltages into spectra"},
     {"taps", command_taps, "correlate a recording with spreading codes, as a GNSS receiver does"},
     {"elphel", command_elphel, "process the dump files of Elphel's test program"},
     {"synth", command_synth, "render a scene with exact truth"},
