@@ -203,6 +203,12 @@ int command_taps(int argc, char **argv)
         status = set_up(&run, &error);
     }
     status = status ? status : run_recording(&run, &error);
+    if (status == TP_OK) {
+        fprintf(stderr,
+                "tileproc: wrote %" PRId64 " epoch%s of %d samples; the %scode has %d chips\n",
+                run.epochs_done, run.epochs_done == 1 ? "" : "s", run.request.epoch_samples,
+                run.request.code_count > 1 ? "first " : "", run.codes[0].length);
+    }
     if (run.spoilt_sums) {
         cli_warn("some sums are not finite: their epochs hold samples that are not, or are huge");
     }

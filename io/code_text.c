@@ -17,6 +17,7 @@ typedef struct table {
     tp_chip_values *values;
     bool splits_bits;  /* 0110 is four chips */
     bool has_non_bits; /* so it is not */
+    size_t sign_count; /* of chips that are written as + or - */
     size_t rows, columns;
     bool is_ragged;
     size_t name_count; /* in the last line above the numbers */
@@ -56,11 +57,28 @@ static tp_status pair_values(tp_chip_values *values, tp_error *error)
     return TP_OK;
 }
 
+/* A spreadsheet's #N/A or #DIV/0! is none. */
+static bool starts_comment(const char *at)
+{
+    if (*at != '#') {
+        return *at == '%' || strncmp(at, "//", 2) == 0;
+    }
+    const char after = at[1 + strspn(at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0")];
+    return after != '!' && after != '?' && strncmp(at, "#N/A", 4) != 0;
+}
+
+/* An accountant's (1) is -1, so that bracket stays, to be refused. */
+static bool is_wrapping(const char *at)
+{
+    return *at == '(' ? at[1 + strspn(at + 1, "0123456789.")] != ')'
+                      : strchr("\"')[]{}", *at) != NULL;
+}
+
 /* Leaves a line's values and separators: no comment, quotes, brackets or typographic signs. */
 static void simplify(char *line)
 {
     char *to = line;
-    for (const char *at = line; *at && *at != '#' && *at != '%' && strncmp(at, "//", 2) != 0;) {
+    for (const char *at = line; *at && !starts_comment(at);) {
         if (strncmp(at, "\u2212", 3) == 0 || strncmp(at, "\u2013", 3) == 0) {
             *to++ = '-';
             at += 3;
@@ -68,7 +86,7 @@ static void simplify(char *line)
             *to++ = ' ';
             at += 2;
         } else {
-            *to++ = (char)(strchr("\"'()[]{}", *at) ? ' ' : *at);
+            *to++ = (char)(is_wrapping(at) ? ' ' : *at);
             at++;
         }
     }
@@ -111,6 +129,17 @@ static const char *scan_value(const char *at, double value[2])
     return ends_value(end) ? end : NULL;
 }
 
+/* A damaged or missing number, which must not pass for a title. */
+static bool stands_for_number(const char *word, size_t length)
+{
+    static const char *const blanks[] = {"n/a", "na", "null", "none", "?"};
+    bool is_one = *word == '#' || isdigit((unsigned char)word[strspn(word, "+-.(")]);
+    for (size_t i = 0; i < sizeof blanks / sizeof *blanks; i++) {
+        is_one |= strlen(blanks[i]) == length && strncasecmp(word, blanks[i], length) == 0;
+    }
+    return is_one;
+}
+
 /* Whether the line starts with a word, and has no more numbers than words. */
 static bool read_title(const char *line, table *found)
 {
@@ -120,7 +149,7 @@ static bool read_title(const char *line, table *found)
         double value[2];
         const size_t length = strcspn(at, separators);
         const bool is_number = scan_value(at, value) || strspn(at, "+-") == length;
-        if (words == 0 && (is_number || isdigit((unsigned char)at[strspn(at, "+-.")]))) {
+        if (words == 0 && (is_number || stands_for_number(at, length))) {
             return false;
         }
         numbers += is_number;
@@ -148,6 +177,7 @@ static tp_status read_value(const char **at, table *found, tp_error *error)
     const bool is_stray = are_signs && isdigit((unsigned char)start[strspn(start, "+- ")]);
     if ((are_bits && found->splits_bits && length > 1) || (are_signs && !is_stray)) {
         tp_status status = TP_OK;
+        found->sign_count += are_signs ? length : 0;
         for (; status == TP_OK && *at < start + length; ++*at) {
             status = tp_add_chip_value(found->values, **at == '-' ? -1 : **at != '0', 0, error);
         }
@@ -226,12 +256,12 @@ static int split_lines(char *text)
     return count;
 }
 
-/* Removes a first column that counts the rows, from 0 or 1. */
+/* Removes a first column that counts the rows, from 0 or 1, unless it is alone and nameless. */
 static void drop_row_numbers(table *found)
 {
     float(*at)[2] = found->values->at;
-    bool counts = !found->is_ragged && found->columns > 1 && found->rows > 2 &&
-                  (at[0][0] == 0 || at[0][0] == 1);
+    bool counts = !found->is_ragged && (found->columns > 1 || found->name_count) &&
+                  found->rows > 2 && (at[0][0] == 0 || at[0][0] == 1);
     for (size_t row = 1; counts && row < found->rows; row++) {
         counts = at[row * found->columns][0] == at[0][0] + (float)row;
     }
@@ -248,6 +278,9 @@ static tp_status settle_layout(table *found, tp_error *error)
 {
     const bool has_names = found->name_count == found->columns;
     drop_row_numbers(found);
+    if (found->columns == 0) {
+        return tp_fail(error, TP_ERR_FORMAT, "found only the numbers of rows, expected chips");
+    }
     tp_chip_values *values = found->values;
     bool are_units = true, seconds_are_zero = true;
     for (size_t i = 0; i < values->count; i++) {
@@ -282,6 +315,9 @@ tp_status tp_parse_code(char *text, tp_code_type type, tp_chip_values *values, t
         values->count = 0;
         found = (table){.values = values};
         status = read_table(text, line_count, &found, error);
+    }
+    if (status == TP_OK && found.sign_count && found.sign_count < values->count) {
+        return tp_fail(error, TP_ERR_FORMAT, "found a lone + or - among numbers, expected a chip");
     }
     if (status == TP_OK && values->count && type != TP_CODE_LIST) {
         status = type == TP_CODE_PAIRS ? pair_values(values, error) : settle_layout(&found, error);

@@ -9,8 +9,10 @@ file(GLOB templates CONFIGURE_DEPENDS cpu/*_tmpl.c)
 set_source_files_properties(cpu/search_tmpl.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(cuda/search.cu TARGET_DIRECTORY tileproc
                             PROPERTIES COMPILE_OPTIONS -fmad=false)
-# A fused multiply-add would move samples at a chip's edge; see math/taps.h.
-set_source_files_properties(cpu/taps_tmpl.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# A fused multiply-add would move samples at a chip's edge; see math/taps.h. Traps would keep
+# floor() from being vectorised.
+set_source_files_properties(cpu/taps_tmpl.c
+                            PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math")
 # Amplitudes need no last bit.
 set_source_files_properties(cuda/chips.cu TARGET_DIRECTORY tileproc
                             PROPERTIES COMPILE_OPTIONS "-prec-sqrt=false")

@@ -37,7 +37,7 @@ typedef struct tp_tap_work {
     tp_tap_format format;
     int epoch_count, tap_count;
     int part_count;             /* of the epoch that has most */
-    const double *shifts;       /* [tap]; none is -0 */
+    const double *shifts;       /* [tap] */
     double *parts;              /* [epoch][part_count][tap][re, im] */
     float *sums;                /* [epoch][tap][re, im] */
     const tp_tap_epoch *epochs; /* NULL if they are in `few`, which saves a small call a copy */

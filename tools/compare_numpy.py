@@ -21,6 +21,9 @@ from numpy.typing import NDArray
 TARGET = 3
 CHANNELS, SAMPLES = 64, 1 << 20
 PIECE_SAMPLES = 1 << 15
+EPOCH_SAMPLES, CHIPS = 25000, 1023
+TIMES = np.arange(EPOCH_SAMPLES, dtype=np.float64)
+SHIFTS = np.array([[-0.5], [0], [0.5]])
 
 Job = Callable[[], object]
 
@@ -56,11 +59,45 @@ def spectra(length: int, integration: int, pool: Executor) -> Job:
     return lambda: list(pool.map(work, channels))
 
 
+def epoch_taps(
+    samples: NDArray[np.complex64], code: NDArray[np.float32], channel: int, first: int
+) -> NDArray[np.float32]:
+    """[tap][re, im] of one epoch. Phases need double precision, and the rest has single."""
+    doppler = 310.0 * channel - 4700
+    turn_step, code_step = (6e6 + doppler) / 25e6, (1.023e6 + doppler / 1540) / 25e6
+    turns = TIMES * turn_step + first * turn_step % 1
+    angles = (turns - np.rint(turns)).astype(np.float32) * np.float32(-2 * np.pi)
+    wiped = np.empty(EPOCH_SAMPLES, np.complex64)
+    wiped.real, wiped.imag = np.cos(angles), np.sin(angles)
+    wiped *= samples[first : first + EPOCH_SAMPLES]
+    # The code holds four periods and this starts in the second, which saves a floor and a modulus.
+    start = CHIPS + (first - 24000.3 + 701 * channel) * code_step % CHIPS
+    chips = code.take((TIMES * code_step + (start + SHIFTS)).astype(np.intp))
+    sums: NDArray[np.float32] = chips @ wiped.view(np.float32).reshape(-1, 2)
+    return sums
+
+
+def taps(channels: int, epochs: int, pool: Executor) -> Job:
+    # Once it has freed a block this large, glibc keeps temporaries mapped: twice the speed or more.
+    np.empty(30 << 20, np.uint8)
+    random = np.random.default_rng(1)
+    samples = random.standard_normal(2 * epochs * EPOCH_SAMPLES, np.float32).view(np.complex64)
+    codes = np.tile(random.choice(np.array([-1, 1], np.float32), (channels, CHIPS)), 4)
+
+    def work(channel: int) -> list[NDArray[np.float32]]:
+        starts = range(0, len(samples), EPOCH_SAMPLES)
+        return [epoch_taps(samples, codes[channel], channel, first) for first in starts]
+
+    return partial(work, 0) if channels == 1 else lambda: list(pool.map(work, range(channels)))
+
+
 # Each makes its inputs, and returns what is timed.
 JOBS: dict[str, Callable[[Executor], Job]] = {
     "spectra.1024": partial(spectra, 1024, 1024),
     "spectra.8": partial(spectra, 8, 128),
     "spectra.1048576": partial(spectra, 1 << 20, 1),
+    "taps.call": partial(taps, 1, 1),
+    "taps.batch": partial(taps, 32, 200),
 }
 
 

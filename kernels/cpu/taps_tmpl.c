@@ -89,14 +89,14 @@ static void wipe_off(const tp_tap_epoch *epoch, int64_t start, const wipers *pla
     }
 }
 
-static void sum_tap(const tp_tap_epoch *epoch, const tap_piece *piece, double shift, double bias,
+static void sum_tap(const tp_tap_epoch *epoch, const tap_piece *piece, double shift, double passed,
                     float sum[2])
 {
     alignas(64) int32_t indices[TP_PIECE_SAMPLES];
     const int length = piece->length;
     for (int i = 0; i < length; i++) {
         indices[i] =
-            tp_chip_index(tp_code_position(piece->travel[i], shift, epoch->code_phase), bias);
+            tp_chip_index(tp_code_position(piece->travel[i], shift, epoch->code_phase), passed);
     }
     /* The margin is for the rounding of the largest positions. */
     const bool are_near = epoch->code_step >= 0 && epoch->code_step < 0.99;
@@ -104,10 +104,12 @@ static void sum_tap(const tp_tap_epoch *epoch, const tap_piece *piece, double sh
         const float *code =
             epoch->code.chips + (size_t)plane * (epoch->code.length + TP_CODE_OVERRUN);
         tp_vf re = tp_splat(0), im = tp_splat(0);
-        for (int i = 0; i < length; i += TP_LANES) {
+        for (int i = 0; i < length; i += 2 * TP_LANES) { /* so that fewer additions wait */
+            const int next = i + TP_LANES;
             const tp_vf chips = tp_look_up(code, indices + i, are_near);
-            re += tp_load(piece->re + i) * chips;
-            im += tp_load(piece->im + i) * chips;
+            const tp_vf next_chips = tp_look_up(code, indices + next, are_near);
+            re += tp_load(piece->re + i) * chips + tp_load(piece->re + next) * next_chips;
+            im += tp_load(piece->im + i) * chips + tp_load(piece->im + next) * next_chips;
         }
         tp_add_plane(plane, tp_lane_sum(re), tp_lane_sum(im), sum);
     }
@@ -132,7 +134,7 @@ static void sum_part(const tp_tap_work *work, int index, int part, int first_tap
         for (int tap = 0; tap < taps; tap++) {
             const double shift = work->shifts[first_tap + tap];
             float sum[2] = {0};
-            sum_tap(epoch, &piece, shift, tp_chip_bias(epoch, shift, start, count), sum);
+            sum_tap(epoch, &piece, shift, tp_chips_passed(epoch, shift, start, count), sum);
             totals[tap][0] += sum[0];
             totals[tap][1] += sum[1];
         }

@@ -37,7 +37,7 @@ TP_INLINE void wipe_off(const void *samples, const tp_tap_epoch &epoch, int64_t 
 
 // Over the warp.
 TP_INLINE float2 sum_tap(const tp_tap_epoch &epoch, const thread_samples &own, double shift,
-                         double bias)
+                         double passed)
 {
     float sum[2] = {0.0f, 0.0f};
     const float *code = epoch.code.chips;
@@ -47,7 +47,7 @@ TP_INLINE float2 sum_tap(const tp_tap_epoch &epoch, const thread_samples &own, d
         TP_UNROLL
         for (int i = 0; i < own_samples; i++) {
             const double position = tp_code_position(own.travel[i], shift, epoch.code_phase);
-            const float chip = __ldg(code + tp_chip_index(position, bias));
+            const float chip = __ldg(code + tp_chip_index(position, passed));
             re += own.wiped[i].re * chip;
             im += own.wiped[i].im * chip;
         }
@@ -65,7 +65,7 @@ TP_INLINE float2 sum_tap(const tp_tap_epoch &epoch, const thread_samples &own, d
 template <tp_tap_format Format>
 __global__ void __launch_bounds__(threads, 4) parts_kernel(const __grid_constant__ tp_tap_work work)
 {
-    __shared__ double shifts[TP_TAP_GROUP], biases[TP_TAP_GROUP];
+    __shared__ double shifts[TP_TAP_GROUP], passed[TP_TAP_GROUP];
     __shared__ float2 warp_sums[warps][TP_TAP_GROUP];
 
     const int block = static_cast<int>(blockIdx.x), thread = static_cast<int>(threadIdx.x);
@@ -80,13 +80,13 @@ __global__ void __launch_bounds__(threads, 4) parts_kernel(const __grid_constant
         const int count = tp_piece_length(&epoch, start);
         if (thread < taps) {
             shifts[thread] = work.shifts[first_tap + thread];
-            biases[thread] = tp_chip_bias(&epoch, shifts[thread], start, count);
+            passed[thread] = tp_chips_passed(&epoch, shifts[thread], start, count);
         }
         thread_samples own;
         wipe_off<Format>(work.samples, epoch, start, count, own);
         __syncthreads();
         for (int tap = 0; tap < taps; tap++) {
-            const float2 sum = sum_tap(epoch, own, shifts[tap], biases[tap]);
+            const float2 sum = sum_tap(epoch, own, shifts[tap], passed[tap]);
             if (thread % warp_size == 0) {
                 warp_sums[thread / warp_size][tap] = sum;
             }

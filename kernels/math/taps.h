@@ -2,11 +2,8 @@
 #ifndef TP_MATH_TAPS_H
 #define TP_MATH_TAPS_H
 
-#include "kernels/math/spectrum.h"
+#include "kernels/math/complex.h"
 #include "kernels/taps.h"
-
-/* Adding this leaves a double's integer in its low bits. */
-#define TP_DOUBLE_ROUNDER 6755399441055744.0
 
 TP_HOST_INLINE int tp_count_parts(const tp_tap_epoch *epoch)
 {
@@ -61,27 +58,24 @@ TP_INLINE double tp_code_position(double travel, double shift, double code_phase
     return travel + shift - code_phase;
 }
 
-/* The rounder, less the whole periods before a piece's lowest chip. */
-TP_INLINE double tp_chip_bias(const tp_tap_epoch *epoch, double shift, int64_t start, int count)
+/* The chips of the whole periods before a piece's lowest chip. */
+TP_INLINE double tp_chips_passed(const tp_tap_epoch *epoch, double shift, int64_t start, int count)
 {
     const int64_t lowest = epoch->code_step < 0 ? start + count - 1 : start;
     const double travel = tp_code_travel(epoch->code_step, (double)lowest);
     const double chip = floor(tp_code_position(travel, shift, epoch->code_phase));
     const double length = epoch->code.length;
-    return TP_DOUBLE_ROUNDER - floor(chip / length) * length;
+    return floor(chip / length) * length;
 }
 
-/* floor(position), less those periods. */
-TP_INLINE int32_t tp_chip_index(double position, double bias)
+/* floor(position), less those chips. */
+TP_INLINE int32_t tp_chip_index(double position, double passed)
 {
 #ifdef __CUDACC__
-    return __double2loint(__dadd_rd(position, bias));
+    /* Adding 1.5 x 2^52 leaves the integer in the low bits, and is quicker than a conversion. */
+    return __double2loint(__dadd_rd(position, 0x1.8p52 - passed));
 #else
-    const double nearest = position + bias, excess = position - (nearest - bias);
-    uint64_t nearest_bits, excess_bits;
-    memcpy(&nearest_bits, &nearest, sizeof nearest);
-    memcpy(&excess_bits, &excess, sizeof excess);
-    return (int32_t)(nearest_bits - (excess_bits >> 63));
+    return (int32_t)(floor(position) - passed);
 #endif
 }
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static tp_status check_count(const char *what, const void *items, int count, int most,
                              tp_error *error)
@@ -52,10 +53,7 @@ static int count_planes(const tp_code *code)
 /* Fills `image`, which is to be copied to correlator->shifts. */
 static void lay_out(const tp_correlator_settings *settings, tp_correlator *correlator, void *image)
 {
-    double *shifts = image;
-    for (int tap = 0; tap < settings->tap_count; tap++) {
-        shifts[tap] = settings->shifts_chips[tap] + 0.0; /* never -0 */
-    }
+    memcpy(image, settings->shifts_chips, settings->tap_count * sizeof(double));
     const float *on_device = (const float *)(correlator->shifts + settings->tap_count);
     float *chips = (float *)image + (size_t)2 * settings->tap_count;
     size_t filled = 0;
