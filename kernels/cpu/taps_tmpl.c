@@ -58,16 +58,14 @@ static void load_piece(const tp_tap_work *work, const tp_tap_epoch *epoch, int64
         unpack(work->samples, TP_TAP_U8, first, count, piece);
     }
     const double code_step = epoch->code_step;
-    const int origin = (int)start;
-    for (int i = 0; i < count; i++) {
-        piece->travel[i] = tp_code_travel(code_step, origin + i);
+    const int origin = (int)start, length = (count + ROW - 1) / ROW * ROW;
+    for (int i = 0; i < length; i++) {
+        piece->travel[i] = tp_code_travel(code_step, origin + (i < count ? i : count - 1));
     }
-    const double last = tp_code_travel(code_step, origin + (count - 1));
-    piece->length = (count + ROW - 1) / ROW * ROW;
-    for (int i = count; i < piece->length; i++) {
+    for (int i = count; i < length; i++) {
         piece->re[i] = piece->im[i] = 0;
-        piece->travel[i] = last;
     }
+    piece->length = length;
 }
 
 static void wipe_off(const tp_tap_epoch *epoch, int64_t start, const wipers *places,

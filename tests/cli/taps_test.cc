@@ -193,8 +193,7 @@ TEST_F(TapsUse, ReadsACodeHoweverItIsSaved)
     const Floats expected = {1, 0, -1, 0, -1, 0, 1, 0, -1, 0};
     const Arguments files = {"01101",
                              "011\r\n01\r\n",
-                             "\xEF\xBB\xBF"
-                             "0, 1, 1, 0, 1,",
+                             "\ufeff0, 1, 1, 0, 1,",
                              "# note\nPRN 1\n\n+1\n\u22121\n-1.0\n1e0\n\"-1\"\n",
                              "[ 1 -1 -1\n  1 -1]",
                              "+--+-",
