@@ -6,7 +6,7 @@
 #include "app/bench.h"
 #include "scenes/random.h"
 
-enum { CALL, HOST, BATCH };
+enum { CALL, HOST, BATCH, CASE_COUNT };
 enum { EPOCH_SAMPLES = 25000, CHIPS = 1023, TAPS = 3, CHANNELS = 32, BATCH_EPOCHS = 200 };
 enum { CHECKED_EPOCHS = 16 };
 
@@ -157,16 +157,16 @@ static tp_status run_case(const bench_options *options, int which, bench_result 
 static tp_status run_cases(const bench_workload *workload, const bench_options *options,
                            bench_scene *scene, bench_result *results, tp_error *error)
 {
-    (void)scene;
+    (void)workload, (void)scene;
     tp_status status = TP_OK;
-    for (int i = 0; status == TP_OK && i < workload->case_count; i++) {
+    for (int i = 0; status == TP_OK && i < CASE_COUNT; i++) {
         status = results[i].wanted ? run_case(options, i, &results[i], error) : TP_OK;
     }
     return status;
 }
 
 const bench_workload bench_taps = {.name = "taps",
-                                   .case_count = 3,
+                                   .case_count = CASE_COUNT,
                                    .case_names = (const char *const[]){"call", "host", "batch"},
                                    .peer_ms = (const double[]){0.096, 0.096, 0},
                                    .run = run_cases};
