@@ -1,5 +1,7 @@
 // GUPPI RAW and flat recordings, and the .npy files of spectra.
 #include <cmath>
+#include <cstring>
+#include <fstream>
 #include <numeric>
 
 #include "tests/io/fixture.h"
@@ -299,6 +301,34 @@ TEST_F(Recording, SpectraFileKeepsWhatWasAdded)
             is_voltage ? std::vector<float>{0, 1, 4, 5, 6, 7, 2, 3, 8, 9, 10, 11} : values;
         EXPECT_EQ(bytes.substr(128),
                   std::string(reinterpret_cast<const char *>(expected.data()), 48));
+    }
+}
+
+// Too large to be sorted at once: rows that go two and then one at a time, and longer ones.
+TEST_F(Recording, SpectraFileSortsLongRows)
+{
+    for (const auto &sizes : {std::pair<int, size_t>{3, 1500000}, {2, 2100000}}) {
+        const int bins = sizes.first;
+        const size_t count = sizes.second, bytes = count * 2 * sizeof(float);
+        std::vector<float> values(bins * count * 2 + 1);
+        std::iota(values.begin(), values.end(), 0);
+        ASSERT_OK(write([&](tp_folder *folder) {
+            const tp_spectra_shape shape = {true, 2, 1, bins, 2 * count};
+            tp_spectra_file *file = nullptr;
+            tp_status status = tp_spectra_file_create(folder, "a.npy", &shape, &file, &error);
+            status = status ? status : tp_spectra_file_add(file, values.data(), count, &error);
+            status = status ? status : tp_spectra_file_add(file, &values[1], count, &error);
+            status = status ? status : tp_spectra_file_finish(file, &error);
+            tp_spectra_file_destroy(file);
+            return status;
+        }));
+        std::ifstream file(path("a.npy"), std::ios::binary);
+        std::vector<char> found(bytes);
+        file.seekg(128);
+        for (int i = 0; i < 2 * bins; i++) {
+            ASSERT_TRUE(file.read(found.data(), std::streamsize(bytes)));
+            EXPECT_EQ(std::memcmp(found.data(), &values[i / 2 * count * 2 + i % 2], bytes), 0) << i;
+        }
     }
 }
 

@@ -19,19 +19,20 @@ typedef struct tp_spectra_shape {
 /** The array's four sides. */
 TP_API void tp_spectra_sides(const tp_spectra_shape *shape, size_t sides[4]);
 
-/** Reserves the disk space for all of the spectra. Destroy it before its folder is closed.
+/** Reserves the disk space for all of the spectra, and for voltages as much again until it is
+ *  finished. Destroy it before its folder is closed.
  *  @return TP_OK, TP_ERR_ARGUMENT, TP_ERR_FILE or TP_ERR_MEMORY. */
 TP_API tp_status tp_spectra_file_create(tp_folder *folder, const char *name,
                                         const tp_spectra_shape *shape, tp_spectra_file **file,
                                         tp_error *error);
 
 /** Adds `count` spectra, laid out as in a tp_delivery. A failure leaves the earlier ones intact.
- *  @return TP_OK, TP_ERR_ARGUMENT or TP_ERR_FILE. */
+ *  @return TP_OK, TP_ERR_ARGUMENT, TP_ERR_FILE or TP_ERR_MEMORY. */
 TP_API tp_status tp_spectra_file_add(tp_spectra_file *file, const float *spectra, size_t count,
                                      tp_error *error);
 
 /** Makes the file ready for the commit, with the spectra that it has, even if they are fewer than
- *  planned. @return TP_OK, TP_ERR_ARGUMENT or TP_ERR_FILE. */
+ *  planned. @return TP_OK, TP_ERR_ARGUMENT, TP_ERR_FILE or TP_ERR_MEMORY. */
 TP_API tp_status tp_spectra_file_finish(tp_spectra_file *file, tp_error *error);
 
 /** With the spectra added so far. */
