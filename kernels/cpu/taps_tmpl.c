@@ -7,6 +7,9 @@
 /* The carrier is a product of two sines: one for the row, and one for the place in the row. */
 enum { ROW = 64, ROWS = TP_PIECE_SAMPLES / ROW };
 
+/* Of a piece and a tap, about 0.1 ms in all. On a busy machine a thread can take 8 ms to join. */
+enum { LEAST_SHARED_SUMS = 100 };
+
 /* Filled to the end of a row, with samples of zero. */
 typedef struct tap_piece {
     alignas(64) float re[TP_PIECE_SAMPLES], im[TP_PIECE_SAMPLES];
@@ -144,7 +147,8 @@ void TP_FOR_ISA(tp_sum_taps)(const tp_tap_work *work, int threads)
 {
     const int groups = (work->tap_count + TP_TAP_GROUP - 1) / TP_TAP_GROUP;
     const int parts = work->part_count, tasks = work->epoch_count * parts * groups;
-#pragma omp parallel num_threads(threads) if (tasks > 2)
+    const bool is_shared = work->epoch_count * parts * work->tap_count >= LEAST_SHARED_SUMS;
+#pragma omp parallel num_threads(threads) if (is_shared)
     {
 #pragma omp for schedule(guided)
         for (int task = 0; task < tasks; task++) {
