@@ -18,8 +18,10 @@ enum {
     TP_FLOAT_BITS = 32, /* of the samples between two sweeps */
 };
 
-/* In the order in which a length is divided. Even ones come first, as odd strides need no gaps. */
-#define TP_RADICES(X) X(16) X(8) X(4) X(2) X(7) X(5) X(3)
+#define TP_RADICES(X) X(2) X(3) X(4) X(5) X(7) X(8) X(16)
+
+/* From one bin's twiddles to the next: a constant, for short addresses, and no power of two. */
+#define TP_TWIDDLE_STRIDE(radix) (TP_LONGEST_COLUMN / (radix) + 16)
 
 typedef struct tp_factor {
     alignas(8) float re;
@@ -38,7 +40,8 @@ TP_SHARED_INLINE tp_divisor tp_divisor_of(int value)
     return divisor;
 }
 
-/* Where a tile keeps a cell. Gaps spread power-of-two strides over banks and cache sets. */
+/* Where a tile keeps a cell. Gaps spread power-of-two strides over banks and cache sets. Such
+ * strides share no bits, so each may be spaced by itself and the results added. */
 TP_SHARED_INLINE int tp_spaced(int cell, int gap_shift)
 {
     return cell + (cell >> gap_shift) + (cell >> 2 * gap_shift);
@@ -48,9 +51,8 @@ TP_SHARED_INLINE int tp_spaced(int cell, int gap_shift)
 typedef struct tp_radix_pass {
     int radix;
     tp_divisor stride;
-    int offsets[TP_LARGEST_RADIX]; /* of a butterfly's cells from its first, gaps included */
     tp_factor roots[TP_LARGEST_RADIX];
-    const tp_factor *twiddles; /* [radix - 1][stride] */
+    const tp_factor *twiddles; /* [radix - 1][TP_TWIDDLE_STRIDE(radix)] */
 } tp_radix_pass;
 
 typedef struct tp_column_plan {
@@ -120,7 +122,7 @@ typedef struct tp_sweep {
     tp_sweep_output out;
     tp_groups groups;
     int channels, polarisations, width;
-    tp_divisor depth; /* segments of a group that a tile holds at a time */
+    int depth; /* a power of two: the segments, adjacent in memory, that a tile takes at a time */
     tp_column_plan plan;
 } tp_sweep;
 

@@ -1,16 +1,18 @@
 /* The CPU back end's table. */
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise()
 #include "kernels/backend.h"
 
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "kernels/cpu/fft.h"
 #include "kernels/cpu/walk.h"
 #include "kernels/math/basis.h"
 
 enum { CACHE_LINE_BYTES = 64, BATCH_BYTES_A_THREAD = 4 << 20, FFT_PRODUCTS_A_LANE = 125 };
-enum { SHARED_COPY_BYTES = 1 << 20 };
+enum { SHARED_COPY_BYTES = 1 << 20, HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct cpu_device {
     tp_device base;
@@ -73,7 +75,14 @@ static void fill_tables(tp_cpu_tables *tables)
 static void *allocate_aligned(size_t bytes)
 {
     void *buffer = NULL;
-    return posix_memalign(&buffer, CACHE_LINE_BYTES, bytes) == 0 ? buffer : NULL;
+    const bool is_huge = bytes >= HUGE_PAGE_BYTES;
+    if (posix_memalign(&buffer, is_huge ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES, bytes) != 0) {
+        return NULL;
+    }
+    if (is_huge) {
+        madvise(buffer, bytes, MADV_HUGEPAGE); /* walks down columns then stay in the TLB */
+    }
+    return buffer;
 }
 
 static void close_device(tp_device *device)

@@ -6,7 +6,7 @@
 #include "kernels/math/spectrometer/sweep.h"
 
 /* Rows change between memory's order and the lanes' this many at a time. */
-enum { ROWS = 16, PREFETCHED_ROWS = 16 };
+enum { ROWS = 16 };
 
 /* Up to four words of each sample or bin, and its factor. */
 typedef struct staged_row {
@@ -21,10 +21,9 @@ typedef struct staged_row {
     };
 } staged_row;
 
-static int rows_from(const tp_sweep *sweep, int first)
+static int rows_from(int first, int end)
 {
-    const int left = sweep->plan.length.value - first;
-    return left < ROWS ? left : ROWS;
+    return end - first < ROWS ? end - first : ROWS;
 }
 
 TP_INLINE void stage_factor(tp_factor factor, int lane, staged_row *row)
@@ -42,46 +41,33 @@ TP_INLINE void stage_sample(const char *from, int bytes, int lane, staged_row *r
     }
 }
 
-TP_INLINE void stage_samples(const tp_sweep *sweep, int bytes, tp_column column, int lane,
-                             int segment, int first, staged_row *staged)
+/* Rows `first` on of one column, with zeros past the end of its run. */
+TP_INLINE void stage_column(int bytes, tp_sample_run run, int lane, int first, staged_row *staged)
 {
     static const char zeros[16];
-    const int rows = rows_from(sweep, first);
-    const size_t step = (size_t)sweep->width * sweep->in.sample_bytes;
-    if (!sweep->in.factor && tp_sample_at(sweep, column, segment, first + rows - 1) >= 0) {
-        const char *from =
-            tp_sample_address(sweep, column, segment, tp_sample_at(sweep, column, segment, first));
-        for (int i = 0; i < rows; i++) {
-            stage_sample(from + i * step, bytes, lane, &staged[i]);
+    if (first + ROWS <= run.count) {
+        const char *from = run.first + (size_t)first * run.step_bytes;
+        TP_UNROLL
+        for (int i = 0; i < ROWS; i++) {
+            stage_sample(from + (size_t)i * run.step_bytes, bytes, lane, &staged[i]);
         }
         return;
     }
-    for (int i = 0; i < rows; i++) {
-        const int sample = tp_sample_at(sweep, column, segment, first + i);
-        stage_sample(sample < 0 ? zeros : tp_sample_address(sweep, column, segment, sample), bytes,
-                     lane, &staged[i]);
-        if (sweep->in.factor) {
-            stage_factor(sweep->in.factor[sample < 0 ? 0 : sample], lane, &staged[i]);
-        }
+    for (int i = 0; i < ROWS; i++) {
+        stage_sample(first + i < run.count ? run.first + (size_t)(first + i) * run.step_bytes
+                                           : zeros,
+                     bytes, lane, &staged[i]);
     }
 }
 
-/* Whether the columns are neighbours in one matrix. */
-static bool are_adjacent(const tp_column *columns)
+/* The same for all lanes, whose samples follow one another. */
+TP_INLINE void stage_adjacent(int bytes, tp_sample_run run, int first, staged_row *staged)
 {
-    return columns[TP_LANES - 1].x == columns[0].x + TP_LANES - 1 && TP_LANES > 1;
-}
-
-TP_INLINE void stage_adjacent(const tp_sweep *sweep, int bytes, tp_column column, int first,
-                              staged_row *staged)
-{
-    const size_t step = (size_t)sweep->width * bytes;
-    const char *from = tp_sample_address(sweep, column, 0, tp_sample_at(sweep, column, 0, first));
-    const bool has_more = first + ROWS + PREFETCHED_ROWS <= sweep->plan.length.value;
-    for (int i = 0; i < rows_from(sweep, first); i++, from += step) {
+    for (int i = 0; i < ROWS; i++) {
+        const char *from = run.first + (size_t)(first + i) * run.step_bytes;
         /* Rows are pages apart, which the processor does not foresee. */
-        for (int line = 0; has_more && line < bytes * TP_LANES; line += 64) {
-            __builtin_prefetch(from + PREFETCHED_ROWS * step + line);
+        for (int line = 0; first + 2 * ROWS <= run.count && line < bytes * TP_LANES; line += 64) {
+            __builtin_prefetch(from + (size_t)ROWS * run.step_bytes + line);
         }
         for (int lane = 0; lane < TP_LANES; lane++) {
             stage_sample(from + lane * bytes, bytes, lane, &staged[i]);
@@ -89,70 +75,116 @@ TP_INLINE void stage_adjacent(const tp_sweep *sweep, int bytes, tp_column column
     }
 }
 
+/* Whether the columns are neighbours in one matrix. */
+static bool are_adjacent(const tp_column *columns)
+{
+    return TP_LANES > 1 && columns[TP_LANES - 1].x == columns[0].x + TP_LANES - 1;
+}
+
 TP_INLINE void load_tile(int bits, int polarisations, const tp_sweep *sweep,
                          const tp_tile_shape *shape, const tp_column *columns, int turn,
                          tp_complex *tile)
 {
-    const int bytes = bits / 4 * polarisations;
-    const bool is_packed =
-        are_adjacent(columns) && !sweep->in.factor && bytes == sweep->in.sample_bytes;
-    for (int segment = 0; segment < sweep->depth.value; segment++) {
-        for (int first = 0; first < shape->slice; first += ROWS) {
-            staged_row staged[ROWS];
-            if (is_packed) {
-                stage_adjacent(sweep, bytes, columns[0], first, staged);
-            }
-            for (int lane = 0; !is_packed && lane < TP_LANES; lane++) {
-                stage_samples(sweep, bytes, columns[lane], lane,
-                              turn * sweep->depth.value + segment, first, staged);
-            }
-            for (int i = 0; i < rows_from(sweep, first); i++) {
-                tp_unpack_sample(sweep, shape, bits, polarisations, staged[i].words,
-                                 &staged[i].factor, tile, segment * shape->slice + first + i);
-            }
-        }
+    const int bytes = bits / 4 * polarisations, rows = sweep->depth * shape->slice;
+    const bool is_packed = are_adjacent(columns) && bytes == sweep->in.sample_bytes;
+    const tp_factor *factors = bits == TP_FLOAT_BITS ? NULL : sweep->in.factor;
+    tp_sample_run runs[TP_LANES];
+    for (int lane = 0; lane < TP_LANES; lane++) {
+        runs[lane] = tp_find_run(sweep, columns[lane], turn);
     }
-}
-
-TP_INLINE void write_bin(const tp_sweep *sweep, int planes, tp_column column, int lane, int k,
-                         const staged_row *row)
-{
-    const int bin = tp_bin_at(sweep, column, k);
-    if (bin >= 0) {
-        float *to = tp_bin_address(&sweep->out, column, bin);
-        for (int plane = 0; plane < planes; plane++) {
-            memcpy(to + plane * sweep->out.layout.plane, &row->lanes[plane][lane], sizeof *to);
-        }
-    }
-}
-
-TP_INLINE void store_sums(int planes, const tp_sweep *sweep, const tp_tile_shape *shape,
-                          const tp_column *columns, const tp_complex *tile)
-{
-    for (int first = 0; first < shape->slice; first += ROWS) {
-        const int rows = rows_from(sweep, first);
-        staged_row staged[ROWS];
-        for (int lane = 0; sweep->out.factor && lane < TP_LANES; lane++) {
-            for (int i = 0; i < rows; i++) {
-                const int bin = tp_bin_at(sweep, columns[lane], first + i);
-                stage_factor(sweep->out.factor[bin < 0 ? 0 : bin], lane, &staged[i]);
-            }
-        }
-        for (int i = 0; i < rows; i++) {
-            for (int pair = 0; 2 * pair < planes; pair++) {
-                staged[i].pairs[pair] = tp_finish_pair(
-                    sweep, shape, tile, sweep->plan.rows[first + i], pair, &staged[i].factor);
-            }
-        }
-        for (int i = 0; tp_writes_across(sweep) && i < rows; i++) {
+    staged_row staged[ROWS] = {0};
+    for (int first = 0; first < rows; first += ROWS) {
+        if (is_packed && first + ROWS <= runs[TP_LANES - 1].count) {
+            stage_adjacent(bytes, runs[0], first, staged);
+        } else {
             for (int lane = 0; lane < TP_LANES; lane++) {
-                write_bin(sweep, planes, columns[lane], lane, first + i, &staged[i]);
+                stage_column(bytes, runs[lane], lane, first, staged);
             }
         }
-        for (int lane = 0; !tp_writes_across(sweep) && lane < TP_LANES; lane++) {
-            for (int i = 0; i < rows; i++) {
-                write_bin(sweep, planes, columns[lane], lane, first + i, &staged[i]);
+        for (int lane = 0; factors && lane < TP_LANES; lane++) {
+            for (int i = 0; i < rows_from(first, runs[lane].count); i++) {
+                stage_factor(factors[tp_sample_at(sweep, columns[lane], first + i)], lane,
+                             &staged[i]);
             }
+        }
+        for (int i = 0; i < rows_from(first, rows); i++) {
+            tp_unpack_sample(sweep, shape, bits, polarisations, staged[i].words,
+                             factors ? &staged[i].factor : NULL, tile, first + i);
+        }
+    }
+}
+
+TP_INLINE void write_bin(int planes, size_t plane_stride, const staged_row *row, int lane,
+                         float *to)
+{
+    for (int plane = 0; plane < planes; plane++) {
+        memcpy(to + plane * plane_stride, &row->lanes[plane][lane], sizeof *to);
+    }
+}
+
+TP_INLINE void write_column(int planes, const tp_sweep_output *out, tp_column column,
+                            tp_bin_run bins, int lane, int first, const staged_row *staged)
+{
+    for (int i = 0; i < rows_from(first, bins.count); i++) {
+        float *to = tp_bin_address(out, column, bins.first + (first + i) * bins.step);
+        if (planes == 4 && tp_planes_adjoin(out)) {
+            write_bin(planes, 1, &staged[i], lane, to);
+        } else {
+            write_bin(planes, out->layout.plane, &staged[i], lane, to);
+        }
+    }
+}
+
+/* Writes all lanes of a row, whose bins follow one another unless the shift wraps among them. */
+TP_INLINE void write_adjacent(int planes, const tp_sweep_output *out, tp_column column, int bin,
+                              const staged_row *row)
+{
+    float *to = tp_bin_address(out, column, bin);
+    if (out->layout.bin == 1 &&
+        tp_bin_address(out, column, bin + TP_LANES - 1) == to + TP_LANES - 1) {
+        for (int plane = 0; plane < planes; plane++) {
+            memcpy(to + plane * out->layout.plane, row->lanes[plane], sizeof(tp_vf));
+        }
+        return;
+    }
+    for (int lane = 0; lane < TP_LANES; lane++) {
+        write_bin(planes, out->layout.plane, row, lane, tp_bin_address(out, column, bin + lane));
+    }
+}
+
+TP_INLINE void store_sums(int planes, bool has_factors, const tp_sweep *sweep,
+                          const tp_tile_shape *shape, const tp_column *columns,
+                          const tp_complex *tile)
+{
+    const tp_sweep_output out = sweep->out; /* which no store can change */
+    const bool is_packed = are_adjacent(columns) && tp_writes_across(sweep);
+    tp_bin_run bins[TP_LANES];
+    for (int lane = 0; lane < TP_LANES; lane++) {
+        bins[lane] = tp_find_bins(sweep, columns[lane]);
+    }
+    staged_row staged[ROWS];
+    for (int first = 0; first < shape->slice; first += ROWS) {
+        for (int lane = 0; has_factors && lane < TP_LANES; lane++) {
+            const tp_bin_run own = bins[lane];
+            for (int i = 0; i < ROWS; i++) {
+                const int bin = first + i < own.count ? own.first + (first + i) * own.step : 0;
+                stage_factor(out.factor[bin], lane, &staged[i]);
+            }
+        }
+        for (int i = 0; i < rows_from(first, shape->slice); i++) {
+            for (int pair = 0; 2 * pair < planes; pair++) {
+                staged[i].pairs[pair] =
+                    tp_finish_pair(sweep, shape, tile, sweep->plan.rows[first + i], pair,
+                                   has_factors ? &staged[i].factor : NULL);
+            }
+        }
+        const bool is_whole = is_packed && first + ROWS <= bins[TP_LANES - 1].count;
+        for (int i = 0; is_whole && i < ROWS; i++) {
+            write_adjacent(planes, &out, columns[0], bins[0].first + (first + i) * bins[0].step,
+                           &staged[i]);
+        }
+        for (int lane = 0; !is_whole && lane < TP_LANES; lane++) {
+            write_column(planes, &out, columns[lane], bins[lane], lane, first, staged);
         }
     }
 }
@@ -168,13 +200,7 @@ static void sweep_tile(const tp_sweep *restrict sweep, uint32_t first, tp_comple
         TP_CALL_FOR_FORMAT(sweep, load_tile, sweep, &shape, columns, turn, tile)
         tp_take_turn(sweep, &shape, turn, tile);
     }
-    if (sweep->out.planes == 1) {
-        store_sums(1, sweep, &shape, columns, tile);
-    } else if (sweep->out.planes == 2) {
-        store_sums(2, sweep, &shape, columns, tile);
-    } else {
-        store_sums(4, sweep, &shape, columns, tile);
-    }
+    TP_CALL_FOR_PLANES(sweep, store_sums, sweep, &shape, columns, tile)
 }
 
 bool TP_FOR_ISA(tp_run_sweep)(const tp_sweep *sweep, int threads)

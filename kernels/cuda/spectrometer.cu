@@ -11,25 +11,24 @@ namespace
 // A tile of whole segments leaves room for four blocks on a multiprocessor. Other tiles are wider,
 // since each of their rows is one short run of memory.
 constexpr int narrow_cells = 4096, wide_cells = 8192, resident_blocks = 4;
-constexpr int loads_in_flight = 4;
 
 struct tile_job {
     tp_tile_shape shape;
     int column_bits; // a tile has a power of two of columns
 };
 
-struct place {
-    int column, segment, row;
+// A thread keeps to one column, and takes every `step`th row of it.
+struct share {
+    int column, first, step;
 };
 
 // Gives neighbouring threads neighbours in memory.
-TP_INLINE place place_of(int i, bool is_across, int column_bits, tp_divisor length,
-                         tp_divisor depth)
+TP_INLINE share share_of(const tile_job &job, bool is_across)
 {
-    const int along = is_across ? i >> column_bits : i;
-    const int line = tp_divide(along, length), row = along - line * length.value;
-    const int column = tp_divide(line, depth);
-    return {is_across ? i & ((1 << column_bits) - 1) : column, line - column * depth.value, row};
+    const int thread = static_cast<int>(threadIdx.x), step = tp_crew_threads >> job.column_bits;
+    return is_across
+               ? share{thread & ((1 << job.column_bits) - 1), thread >> job.column_bits, step}
+               : share{(thread << job.column_bits) / tp_crew_threads, thread & (step - 1), step};
 }
 
 TP_INLINE void read_words(const char *from, int bytes, int *words)
@@ -45,73 +44,92 @@ TP_INLINE void read_words(const char *from, int bytes, int *words)
     }
 }
 
-TP_INLINE tp_complex read_factor(const tp_factor *factors, int index)
+TP_INLINE tp_complex read_factor(const tp_factor *factor)
 {
-    const tp_factor factor = factors && index >= 0 ? factors[index] : tp_factor{};
-    return {factor.re, factor.im};
+    const float2 parts = __ldg(reinterpret_cast<const float2 *>(factor));
+    return {parts.x, parts.y};
+}
+
+template <int LoadsInFlight, bool HasFactors>
+TP_INLINE void load_share(int bits, int polarisations, const tp_sweep &sweep, const tile_job &job,
+                          const tp_column *columns, int turn, tp_complex *tile)
+{
+    const share own = share_of(job, tp_reads_across(&sweep));
+    const tp_column column = columns[own.column];
+    const tp_sample_run run = tp_find_run(&sweep, column, turn);
+    const tp_divisor length = sweep.plan.length;
+    for (int first = own.first; first < sweep.depth * length.value;
+         first += LoadsInFlight * own.step) {
+        alignas(16) int words[LoadsInFlight][4] = {};
+        tp_complex factors[LoadsInFlight] = {};
+        TP_UNROLL
+        for (int i = 0, row = first; i < LoadsInFlight; i++, row += own.step) {
+            if (row < run.count) {
+                read_words(run.first + row * run.step_bytes, bits / 4 * polarisations, words[i]);
+                if (HasFactors) {
+                    factors[i] = read_factor(sweep.in.factor + tp_sample_at(&sweep, column, row));
+                }
+            }
+        }
+        TP_UNROLL
+        for (int i = 0, row = first; i < LoadsInFlight; i++, row += own.step) {
+            const int cell = own.column * length.value + row +
+                             tp_divide(row, length) * (job.shape.slice - length.value);
+            if (row < sweep.depth * length.value) {
+                tp_unpack_sample(&sweep, &job.shape, bits, polarisations, words[i],
+                                 HasFactors ? &factors[i] : nullptr, tile, cell);
+            }
+        }
+    }
 }
 
 TP_INLINE void load_tile(int bits, int polarisations, const tp_sweep &sweep, const tile_job &job,
                          const tp_column *columns, int turn, tp_complex *tile)
 {
-    const int samples = job.shape.cells / polarisations;
-    for (int first = static_cast<int>(threadIdx.x); first < samples;
-         first += loads_in_flight * tp_crew_threads) {
-        alignas(16) int words[loads_in_flight][4] = {};
-        int cells[loads_in_flight], numbers[loads_in_flight];
-        TP_UNROLL
-        for (int i = 0; i < loads_in_flight; i++) {
-            // Past the end, threads repeat their first sample.
-            const int at = first + i * tp_crew_threads;
-            const place own = place_of(at < samples ? at : first, tp_reads_across(&sweep),
-                                       job.column_bits, sweep.plan.length, sweep.depth);
-            const tp_column column = columns[own.column];
-            const int segment = turn * sweep.depth.value + own.segment;
-            numbers[i] = tp_sample_at(&sweep, column, segment, own.row);
-            cells[i] =
-                own.segment * job.shape.slice + own.column * sweep.plan.length.value + own.row;
-            if (numbers[i] >= 0) {
-                read_words(tp_sample_address(&sweep, column, segment, numbers[i]),
-                           bits / 4 * polarisations, words[i]);
-            }
-        }
-        TP_UNROLL
-        for (int i = 0; i < loads_in_flight; i++) {
-            const tp_complex factor = read_factor(sweep.in.factor, numbers[i]);
-            tp_unpack_sample(&sweep, &job.shape, bits, polarisations, words[i], &factor, tile,
-                             cells[i]);
-        }
+    if (bits != TP_FLOAT_BITS && sweep.in.factor) {
+        load_share<2, true>(bits, polarisations, sweep, job, columns, turn, tile);
+    } else {
+        load_share<8, false>(bits, polarisations, sweep, job, columns, turn, tile);
     }
 }
 
-TP_INLINE void store_sums(const tp_sweep &sweep, const tile_job &job, const tp_column *columns,
-                          const tp_complex *tile)
+TP_INLINE void store_sums(int planes, bool has_factors, const tp_sweep &sweep, const tile_job &job,
+                          const tp_column *columns, const tp_complex *tile)
 {
+    constexpr int batch = 4; // whose tables are read together
     const tp_sweep_output &out = sweep.out;
-    TP_CREW_EACH (i, job.shape.slice) {
-        const place own = place_of(i, tp_writes_across(&sweep), job.column_bits, sweep.plan.length,
-                                   tp_divisor_of(1));
-        const tp_column column = columns[own.column];
-        const int bin = tp_bin_at(&sweep, column, own.row);
-        if (bin < 0) {
-            continue;
+    const share own = share_of(job, tp_writes_across(&sweep));
+    const tp_column column = columns[own.column];
+    const tp_bin_run bins = tp_find_bins(&sweep, column);
+    for (int first = own.first; first < bins.count; first += batch * own.step) {
+        int cells[batch];
+        tp_complex factors[batch];
+        TP_UNROLL
+        for (int i = 0; i < batch; i++) {
+            const int k = min(first + i * own.step, bins.count - 1);
+            cells[i] = own.column * sweep.plan.length.value + __ldg(sweep.plan.rows + k);
+            factors[i] =
+                has_factors ? read_factor(out.factor + bins.first + k * bins.step) : tp_complex{};
         }
-        const int cell = own.column * sweep.plan.length.value + sweep.plan.rows[own.row];
-        const tp_complex factor = read_factor(out.factor, bin);
-        const tp_complex first = tp_finish_pair(&sweep, &job.shape, tile, cell, 0, &factor);
-        float *to = tp_bin_address(&out, column, bin);
-        if (out.planes == 4) {
-            const tp_complex second = tp_finish_pair(&sweep, &job.shape, tile, cell, 1, &factor);
-            if (out.layout.plane == 1 && out.layout.bin % 4 == 0) {
-                *reinterpret_cast<float4 *>(to) = {first.re, first.im, second.re, second.im};
+        TP_UNROLL
+        for (int i = 0, k = first; i < batch; i++, k += own.step) {
+            if (k >= bins.count) {
+                break;
+            }
+            alignas(16) tp_complex pairs[2];
+            for (int pair = 0; 2 * pair < planes; pair++) {
+                pairs[pair] = tp_finish_pair(&sweep, &job.shape, tile, cells[i], pair,
+                                             has_factors ? &factors[i] : nullptr);
+            }
+            float *to = tp_bin_address(&out, column, bins.first + k * bins.step);
+            if (planes == 4 && tp_planes_adjoin(&out)) {
+                *reinterpret_cast<float4 *>(to) = *reinterpret_cast<float4 *>(pairs);
                 continue;
             }
-            to[2 * out.layout.plane] = second.re;
-            to[3 * out.layout.plane] = second.im;
-        }
-        to[0] = first.re;
-        if (out.planes > 1) {
-            to[out.layout.plane] = first.im;
+            for (int plane = 0; plane < planes; plane++) {
+                to[plane * out.layout.plane] =
+                    plane % 2 ? pairs[plane / 2].im : pairs[plane / 2].re;
+            }
         }
     }
 }
@@ -130,7 +148,7 @@ __global__ void __launch_bounds__(tp_crew_threads, resident_blocks)
         __syncthreads();
         tp_take_turn(&sweep, &job.shape, turn, sweep_tile);
     }
-    store_sums(sweep, job, columns, sweep_tile);
+    TP_CALL_FOR_PLANES(&sweep, store_sums, sweep, job, columns, sweep_tile)
 }
 
 template <typename Job, void (*Sum)(const Job *, size_t, size_t, int)>

@@ -7,7 +7,7 @@
 
 typedef struct tp_holdings {
     tp_context *ctx;
-    void *buffers[16 * TP_MAX_PRODUCTS];
+    void *buffers[(2 * TP_MOST_PASSES + 12) * TP_MAX_PRODUCTS];
     int count;
     size_t bytes;
 } tp_holdings;

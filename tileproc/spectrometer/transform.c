@@ -6,12 +6,8 @@
 enum {
     GAP_SHIFT = 4,
     NO_GAPS = 15,
-    TURN_SAMPLES = 64, /* the least that a column reads in one run, if its group has them */
+    TURN_SAMPLES = 64, /* that a column reads in one run, if its segments are short */
 };
-
-#define LIST(radix) radix,
-static const int radices[] = {TP_RADICES(LIST)};
-enum { RADIX_COUNT = sizeof radices / sizeof *radices };
 
 /* exp(-2 pi j part / whole) */
 static tp_factor root_of(int64_t part, int64_t whole)
@@ -20,14 +16,25 @@ static tp_factor root_of(int64_t part, int64_t whole)
     return (tp_factor){(float)cos(angle), (float)sin(angle)};
 }
 
+/* 1 if no radix divides it. The first takes the odd bits of a power of two, whose strides are then
+ * powers of 16 and meet the gaps evenly. Odd radices come last, as odd strides need no gaps. */
+static int first_radix(int length)
+{
+    const int twos = __builtin_ctz(length);
+    return twos % 4          ? 1 << twos % 4
+           : twos            ? 16
+           : length % 7 == 0 ? 7
+           : length % 5 == 0 ? 5
+           : length % 3 == 0 ? 3
+                             : 1;
+}
+
 /* The length of the first sweep's columns, or 0 if sweeps cannot do this length. */
 static int first_column(int length)
 {
     int rest = length;
-    for (int i = 0; i < RADIX_COUNT; i++) {
-        while (rest % radices[i] == 0) {
-            rest /= radices[i];
-        }
+    while (first_radix(rest) > 1) {
+        rest /= first_radix(rest);
     }
     if (rest > 1 || length <= TP_LONGEST_COLUMN) {
         return rest > 1 ? 0 : length;
@@ -51,34 +58,26 @@ static int padded_length(int length)
     }
 }
 
-/* Returns the twiddles that it has written. */
-static int plan_pass(int radix, int stride, int gap_shift, tp_radix_pass *pass, tp_factor *twiddles)
+static tp_status plan_pass(tp_holdings *held, int length, tp_radix_pass *pass, tp_error *error)
 {
+    const int radix = first_radix(length), stride = length / radix;
     *pass = (tp_radix_pass){.radix = radix, .stride = tp_divisor_of(stride)};
-    for (int i = 0; i < radix; i++) {
-        pass->offsets[i] = tp_spaced(i * stride, gap_shift);
-        pass->roots[i] = root_of(i, radix);
+    tp_factor twiddles[TP_LONGEST_COLUMN] = {0};
+    for (int k = 0; k < radix; k++) {
+        pass->roots[k] = root_of(k, radix);
+        for (int i = 0; k > 0 && i < stride; i++) {
+            twiddles[(k - 1) * TP_TWIDDLE_STRIDE(radix) + i] = root_of((int64_t)k * i, length);
+        }
     }
-    for (int i = 0; i < (radix - 1) * stride; i++) {
-        twiddles[i] = root_of((int64_t)(i / stride + 1) * (i % stride), (int64_t)radix * stride);
-    }
-    return (radix - 1) * stride;
+    return tp_hold(held, TP_MEMORY_DEVICE, twiddles, sizeof twiddles, &pass->twiddles, error);
 }
 
 static tp_status plan_columns(tp_holdings *held, int length, tp_column_plan *plan, tp_error *error)
 {
     *plan = (tp_column_plan){.length = tp_divisor_of(length),
                              .gap_shift = length & (length - 1) ? NO_GAPS : GAP_SHIFT};
-    tp_factor twiddles[TP_LONGEST_COLUMN] = {0}, *first;
-    TP_TRY(tp_hold(held, TP_MEMORY_DEVICE, NULL, length * sizeof *twiddles, &first, error));
-    for (int i = 0, stride = length, used = 0; i < RADIX_COUNT; i++) {
-        while (stride % radices[i] == 0) {
-            tp_radix_pass *pass = &plan->passes[plan->pass_count++];
-            stride /= radices[i];
-            const int count = plan_pass(radices[i], stride, plan->gap_shift, pass, twiddles + used);
-            pass->twiddles = first + used;
-            used += count;
-        }
+    for (int rest = length; rest > 1; rest /= first_radix(rest)) {
+        TP_TRY(plan_pass(held, rest, &plan->passes[plan->pass_count++], error));
     }
     uint16_t rows[TP_LONGEST_COLUMN] = {0};
     for (int bin = 0; bin < length; bin++) {
@@ -86,7 +85,6 @@ static tp_status plan_columns(tp_holdings *held, int length, tp_column_plan *pla
             rows[bin] += digits % plan->passes[i].radix * plan->passes[i].stride.value;
         }
     }
-    TP_TRY(tp_copy(held->ctx, first, twiddles, length * sizeof *twiddles, error));
     return tp_hold(held, TP_MEMORY_DEVICE, rows, length * sizeof *rows, &plan->rows, error);
 }
 
@@ -224,7 +222,11 @@ tp_status tp_run_transform(tp_context *ctx, const tp_transform *transform, const
         sweep.plan = transform->plans[step];
         const int rows = sweep.plan.length.value;
         sweep.width = transform->padded / rows;
-        sweep.depth = tp_divisor_of((int)fmin(sweep.groups.size, fmax(1, TURN_SAMPLES / rows)));
+        sweep.depth = 1;
+        while (!transform->chirp && 2 * sweep.depth * rows <= TURN_SAMPLES &&
+               2U * sweep.depth <= sweep.groups.size) {
+            sweep.depth *= 2;
+        }
         TP_TRY(tp_check_device(ctx, ctx->device->ops->sweep(ctx->device, &sweep), error));
         sweep.in = plain_input(&sweep.out);
     }

@@ -66,13 +66,14 @@ TP_INLINE void tp_run_radix(const tp_radix_pass *pass, int gap_shift, int radix,
                             int cells)
 {
     const tp_divisor stride = pass->stride;
+    const int pitch = tp_spaced(stride.value, gap_shift);
     TP_CREW_EACH (butterfly, cells / radix) {
         const int block = tp_divide(butterfly, stride) * stride.value, place = butterfly - block;
         tp_complex *first = tile + tp_spaced(block * radix + place, gap_shift);
         tp_complex in[TP_LARGEST_RADIX], out[TP_LARGEST_RADIX];
         TP_UNROLL
         for (int i = 0; i < radix; i++) {
-            in[i] = first[pass->offsets[i]];
+            in[i] = first[i * pitch];
         }
         if (radix % 2) {
             tp_odd_butterfly(in, pass->roots, radix, out);
@@ -80,14 +81,15 @@ TP_INLINE void tp_run_radix(const tp_radix_pass *pass, int gap_shift, int radix,
             tp_even_butterfly(in, pass->roots, radix, out);
         }
         if (stride.value > 1) {
+            const tp_factor *twiddles = pass->twiddles + place;
             TP_UNROLL
             for (int k = 1; k < radix; k++) {
-                out[k] = tp_apply_factor(out[k], pass->twiddles[(k - 1) * stride.value + place]);
+                out[k] = tp_apply_factor(out[k], twiddles[(k - 1) * TP_TWIDDLE_STRIDE(radix)]);
             }
         }
         TP_UNROLL
         for (int k = 0; k < radix; k++) {
-            first[pass->offsets[k]] = out[k];
+            first[k * pitch] = out[k];
         }
     }
 }

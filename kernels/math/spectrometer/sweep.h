@@ -16,9 +16,14 @@ typedef struct tp_column {
  * place of the first segments, unless a group needs several turns. */
 typedef struct tp_tile_shape {
     int slice, cells, turns;
-    int sums, pair_stride;
-    int room; /* for all of it, gaps included */
+    int y_offset, sum_offsets[2], room; /* these include the gaps */
 } tp_tile_shape;
+
+/* The samples that a column takes in one turn. Zeros follow them. */
+typedef struct tp_sample_run {
+    const char *first;
+    int count, step_bytes;
+} tp_sample_run;
 
 TP_HOST_INLINE uint32_t tp_count_columns(const tp_sweep *sweep)
 {
@@ -27,16 +32,17 @@ TP_HOST_INLINE uint32_t tp_count_columns(const tp_sweep *sweep)
 
 TP_HOST_INLINE tp_tile_shape tp_shape_tile(const tp_sweep *sweep, int columns)
 {
-    const int depth = sweep->depth.value, slice = columns * sweep->plan.length.value;
-    const int cells = sweep->polarisations * depth * slice;
+    const int depth = sweep->depth, slice = columns * sweep->plan.length.value;
     const int turns = ((int)sweep->groups.size + depth - 1) / depth;
-    const int apart = turns > 1 ? (sweep->out.planes + 1) / 2 * slice : 0;
+    const int segments = tp_spaced(depth * slice, sweep->plan.gap_shift);
+    const int samples = tp_spaced(sweep->polarisations * depth * slice, sweep->plan.gap_shift);
+    const int pair = turns > 1 ? tp_spaced(slice, sweep->plan.gap_shift) : 0;
     const tp_tile_shape shape = {slice,
-                                 cells,
+                                 sweep->polarisations * depth * slice,
                                  turns,
-                                 apart ? cells : 0,
-                                 apart ? slice : depth * slice,
-                                 tp_spaced(cells + apart, sweep->plan.gap_shift)};
+                                 segments,
+                                 {pair ? samples : 0, pair ? samples + pair : segments},
+                                 samples + (sweep->out.planes + 1) / 2 * pair};
     return shape;
 }
 
@@ -75,17 +81,36 @@ TP_INLINE tp_column tp_find_column(const tp_sweep *sweep, uint32_t number)
         function(bits, 2, __VA_ARGS__);                                                            \
         break;
 
-/* A sample's number in its segment, or -1 for a zero. */
-TP_INLINE int tp_sample_at(const tp_sweep *sweep, tp_column column, int segment, int row)
+/* Likewise with the output's planes, and whether it has factors. */
+#define TP_CALL_FOR_PLANES(sweep, function, ...)                                                   \
+    if ((sweep)->out.planes == 1) {                                                                \
+        function(1, false, __VA_ARGS__);                                                           \
+    } else if ((sweep)->out.planes == 2) {                                                         \
+        function(2, (sweep)->out.factor != NULL, __VA_ARGS__);                                     \
+    } else if ((sweep)->out.factor) {                                                              \
+        function(4, true, __VA_ARGS__);                                                            \
+    } else {                                                                                       \
+        function(4, false, __VA_ARGS__);                                                           \
+    }
+
+TP_INLINE tp_sample_run tp_find_run(const tp_sweep *sweep, tp_column column, int turn)
 {
-    const int sample = row * sweep->width + column.x;
-    return segment < column.segments && sample < sweep->in.length ? sample : -1;
+    const int segment = turn * sweep->depth, left = column.segments - segment;
+    const int rows = sweep->in.factor
+                         ? (sweep->in.length - column.x + sweep->width - 1) / sweep->width
+                         : sweep->plan.length.value;
+    const tp_sample_run run = {left > 0 ? column.from + segment * sweep->in.segment_bytes +
+                                              column.x * sweep->in.sample_bytes
+                                        : column.from,
+                               (left < sweep->depth ? left : sweep->depth) * rows,
+                               sweep->width * sweep->in.sample_bytes};
+    return run;
 }
 
-TP_INLINE const char *tp_sample_address(const tp_sweep *sweep, tp_column column, int segment,
-                                        int sample)
+/* The number in its segment of a column's sample, which chooses its factor. */
+TP_INLINE int tp_sample_at(const tp_sweep *sweep, tp_column column, int row)
 {
-    return column.from + segment * sweep->in.segment_bytes + sample * sweep->in.sample_bytes;
+    return row * sweep->width + column.x;
 }
 
 /* Parts are counted re, im, re, im through a sample's words. */
@@ -101,18 +126,17 @@ TP_INLINE tp_vf tp_unpack_part(const tp_vi *words, int bits, int part, float low
                   tp_splat(lowest));
 }
 
-/* `factor` is read only if the input has factors. */
+/* `factor` may be NULL. */
 TP_INLINE void tp_unpack_sample(const tp_sweep *sweep, const tp_tile_shape *shape, int bits,
                                 int polarisations, const tp_vi *words, const tp_complex *factor,
                                 tp_complex *tile, int cell)
 {
     TP_UNROLL
     for (int i = 0; i < polarisations; i++) {
-        const tp_complex sample =
-            tp_complex_of(tp_unpack_part(words, bits, 2 * i, sweep->in.lowest),
-                          tp_unpack_part(words, bits, 2 * i + 1, sweep->in.lowest));
-        tile[tp_spaced(cell + i * (shape->cells / 2), sweep->plan.gap_shift)] =
-            bits != TP_FLOAT_BITS && sweep->in.factor ? tp_multiply(sample, *factor) : sample;
+        const tp_complex sample = {tp_unpack_part(words, bits, 2 * i, sweep->in.lowest),
+                                   tp_unpack_part(words, bits, 2 * i + 1, sweep->in.lowest)};
+        tile[tp_spaced(cell, sweep->plan.gap_shift) + i * shape->y_offset] =
+            factor ? tp_multiply(sample, *factor) : sample;
     }
 }
 
@@ -132,20 +156,21 @@ TP_INLINE void tp_detect_in_mode(const tp_sweep *sweep, const tp_tile_shape *sha
                                  tp_detection mode, int turn, tp_complex *tile)
 {
     const tp_complex zero = tp_complex_of(tp_splat(0.0f), tp_splat(0.0f));
-    const int gap_shift = sweep->plan.gap_shift, y_offset = sweep->depth.value * shape->slice;
+    const int gap_shift = sweep->plan.gap_shift;
     const bool has_y = sweep->polarisations == 2;
     const bool has_pairs = mode != TP_DETECT_TOTAL && has_y;
     TP_CREW_EACH (i, shape->slice) {
-        const int first = tp_spaced(shape->sums + i, gap_shift);
-        const int second = tp_spaced(shape->sums + shape->pair_stride + i, gap_shift);
-        tp_complex sums[2] = {turn ? tile[first] : zero, turn && has_pairs ? tile[second] : zero};
-        for (int cell = i; cell < y_offset; cell += shape->slice) {
-            tp_detect(mode, tile[tp_spaced(cell, gap_shift)],
-                      has_y ? tile[tp_spaced(cell + y_offset, gap_shift)] : zero, sums);
+        tp_complex *own = tile + tp_spaced(i, gap_shift);
+        tp_complex sums[2] = {turn ? own[shape->sum_offsets[0]] : zero,
+                              turn && has_pairs ? own[shape->sum_offsets[1]] : zero};
+        tp_detect(mode, own[0], has_y ? own[shape->y_offset] : zero, sums);
+        for (int segment = 1; segment < sweep->depth; segment++) {
+            const tp_complex *x = own + tp_spaced(segment * shape->slice, gap_shift);
+            tp_detect(mode, x[0], has_y ? x[shape->y_offset] : zero, sums);
         }
-        tile[first] = sums[0];
+        own[shape->sum_offsets[0]] = sums[0];
         if (has_pairs) {
-            tile[second] = sums[1];
+            own[shape->sum_offsets[1]] = sums[1];
         }
     }
     tp_crew_sync();
@@ -173,12 +198,20 @@ TP_INLINE void tp_take_turn(const tp_sweep *sweep, const tp_tile_shape *shape, i
     }
 }
 
-/* The number in its segment of a column's bin `k`, or -1 if that is dropped. */
-TP_INLINE int tp_bin_at(const tp_sweep *sweep, tp_column column, int k)
+/* The bins that a column keeps: their numbers in the segment are `first`, `first` + `step`... */
+typedef struct tp_bin_run {
+    int first, step, count;
+} tp_bin_run;
+
+TP_INLINE tp_bin_run tp_find_bins(const tp_sweep *sweep, tp_column column)
 {
-    const int bin = sweep->out.is_transposed ? column.x * sweep->plan.length.value + k
-                                             : k * sweep->width + column.x;
-    return column.segments && bin < sweep->out.length ? bin : -1;
+    const int rows = sweep->plan.length.value, width = sweep->width;
+    const int kept = sweep->out.length == rows * width
+                         ? rows
+                         : (sweep->out.length - column.x + width - 1) / width;
+    const tp_bin_run run = {sweep->out.is_transposed ? column.x * rows : column.x,
+                            sweep->out.is_transposed ? 1 : width, column.segments ? kept : 0};
+    return run;
 }
 
 TP_INLINE float *tp_bin_address(const tp_sweep_output *out, tp_column column, int bin)
@@ -187,16 +220,21 @@ TP_INLINE float *tp_bin_address(const tp_sweep_output *out, tp_column column, in
     return column.to + (place < out->length ? place : place - out->length) * out->layout.bin;
 }
 
-/* `factor` is read only if the output has factors. */
+/* `factor` may be NULL. */
 TP_INLINE tp_complex tp_finish_pair(const tp_sweep *sweep, const tp_tile_shape *shape,
                                     const tp_complex *tile, int cell, int pair,
                                     const tp_complex *factor)
 {
-    const tp_complex sum =
-        tile[tp_spaced(shape->sums + pair * shape->pair_stride + cell, sweep->plan.gap_shift)];
-    const tp_complex turned = sweep->out.factor ? tp_multiply(sum, *factor) : sum;
+    const tp_complex sum = tile[tp_spaced(cell, sweep->plan.gap_shift) + shape->sum_offsets[pair]];
+    const tp_complex turned = factor ? tp_multiply(sum, *factor) : sum;
     return tp_complex_of(turned.re * sweep->out.scales[pair][0],
                          turned.im * sweep->out.scales[pair][1]);
+}
+
+/* Whether a bin's four planes can be written as one aligned piece. */
+TP_INLINE bool tp_planes_adjoin(const tp_sweep_output *out)
+{
+    return out->layout.plane == 1 && out->layout.bin % 4 == 0;
 }
 
 /* Whether neighbours in memory are in neighbouring columns, and not in one. */
