@@ -164,6 +164,10 @@ TP_INLINE void store_sums(int planes, bool has_factors, const tp_sweep *sweep,
     }
     staged_row staged[ROWS];
     for (int first = 0; first < shape->slice; first += ROWS) {
+        for (int i = first + ROWS; is_packed && i < first + 2 * ROWS && i < bins[0].count; i++) {
+            __builtin_prefetch(tp_bin_address(&out, columns[0], bins[0].first + i * bins[0].step),
+                               1, 2);
+        }
         for (int lane = 0; has_factors && lane < TP_LANES; lane++) {
             const tp_bin_run own = bins[lane];
             for (int i = 0; i < ROWS; i++) {

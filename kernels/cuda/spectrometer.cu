@@ -8,9 +8,8 @@
 namespace
 {
 
-// A tile of whole segments leaves room for four blocks on a multiprocessor. Other tiles are wider,
-// since each of their rows is one short run of memory.
-constexpr int narrow_cells = 4096, wide_cells = 8192, resident_blocks = 4;
+// Where each row of a tile is one short run of memory, the tile is made wider.
+constexpr int narrow_cells = 4096, wide_cells = 8192, resident_blocks = 3;
 
 struct tile_job {
     tp_tile_shape shape;

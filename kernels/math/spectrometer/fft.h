@@ -16,32 +16,13 @@ TP_INLINE int tp_divide(int number, tp_divisor divisor)
     return (int)((uint64_t)(2U * number) * divisor.inverse >> 32);
 }
 
-/* Halves the transform again and again, which leaves its bins in bit-reversed order. */
-TP_INLINE void tp_even_butterfly(tp_complex *in, const tp_factor *roots, int radix, tp_complex *out)
+TP_INLINE tp_complex tp_quarter_turn(tp_complex a)
 {
-    TP_UNROLL
-    for (int level = 3; level >= 0; level--) {
-        const int half = 1 << level;
-        TP_UNROLL
-        for (int i = 0; i < radix; i++) {
-            if (i + half < radix && !(i & half)) {
-                const int turn = i % half * (radix / 2 / half);
-                const tp_complex odd = tp_complex_difference(in[i], in[i + half]);
-                in[i] = tp_complex_sum(in[i], in[i + half]);
-                in[i + half] = turn == 0           ? odd
-                               : 4 * turn == radix ? tp_complex_of(odd.im, -odd.re)
-                                                   : tp_apply_factor(odd, roots[turn]);
-            }
-        }
-    }
-    TP_UNROLL
-    for (int i = 0; i < radix; i++) {
-        out[((i & 1) << 3 | (i & 2) << 1 | (i & 4) >> 1 | i >> 3) * radix / 16] = in[i];
-    }
+    return tp_complex_of(a.im, -a.re);
 }
 
 /* Samples t and -t share their cosines and sines, as do bins k and -k. */
-TP_INLINE void tp_odd_butterfly(const tp_complex *in, const tp_factor *roots, int radix,
+TP_INLINE void tp_odd_transform(const tp_complex *in, const tp_factor *roots, int radix,
                                 tp_complex *out)
 {
     out[0] = in[0];
@@ -62,35 +43,79 @@ TP_INLINE void tp_odd_butterfly(const tp_complex *in, const tp_factor *roots, in
     }
 }
 
+/* Of 1, 2, 4 or an odd number of values; only the last needs `roots`. */
+TP_INLINE void tp_short_transform(const tp_complex *in, const tp_factor *roots, int count,
+                                  tp_complex *out)
+{
+    if (count % 2) {
+        tp_odd_transform(in, roots, count, out);
+    } else if (count == 2) {
+        out[0] = tp_complex_sum(in[0], in[1]);
+        out[1] = tp_complex_difference(in[0], in[1]);
+    } else {
+        const tp_complex even[2] = {tp_complex_sum(in[0], in[2]),
+                                    tp_complex_difference(in[0], in[2])};
+        const tp_complex odd[2] = {tp_complex_sum(in[1], in[3]),
+                                   tp_quarter_turn(tp_complex_difference(in[1], in[3]))};
+        TP_UNROLL
+        for (int k = 0; k < 2; k++) {
+            out[k] = tp_complex_sum(even[k], odd[k]);
+            out[k + 2] = tp_complex_difference(even[k], odd[k]);
+        }
+    }
+}
+
+/* As a matrix of short transforms, down and then across, so that few values are live at a time.
+ * The last pass has no twiddles. */
+TP_INLINE void tp_butterfly(int radix, const tp_factor *roots, bool is_last,
+                            const tp_factor *twiddles, tp_complex *first, int pitch)
+{
+    const int rows = radix % 4 ? radix : 4, columns = radix / rows;
+    tp_complex matrix[TP_LARGEST_RADIX], in[TP_LARGEST_RADIX / 2], out[TP_LARGEST_RADIX / 2];
+    TP_UNROLL
+    for (int x = 0; x < columns; x++) {
+        TP_UNROLL
+        for (int y = 0; y < rows; y++) {
+            in[y] = first[(y * columns + x) * pitch];
+        }
+        tp_short_transform(in, roots, rows, out);
+        TP_UNROLL
+        for (int y = 0; y < rows; y++) {
+            matrix[y * columns + x] = x * y == 0           ? out[y]
+                                      : 4 * x * y == radix ? tp_quarter_turn(out[y])
+                                                           : tp_apply_factor(out[y], roots[x * y]);
+        }
+    }
+    TP_UNROLL
+    for (int y = 0; y < rows; y++) {
+        tp_short_transform(matrix + y * columns, roots, columns, out);
+        TP_UNROLL
+        for (int x = 0; x < columns; x++) {
+            const int k = x * rows + y;
+            first[k * pitch] =
+                !is_last && k
+                    ? tp_apply_factor(out[x], twiddles[(k - 1) * TP_TWIDDLE_STRIDE(radix)])
+                    : out[x];
+        }
+    }
+}
+
 TP_INLINE void tp_run_radix(const tp_radix_pass *pass, int gap_shift, int radix, tp_complex *tile,
                             int cells)
 {
     const tp_divisor stride = pass->stride;
-    const int pitch = tp_spaced(stride.value, gap_shift);
-    TP_CREW_EACH (butterfly, cells / radix) {
-        const int block = tp_divide(butterfly, stride) * stride.value, place = butterfly - block;
-        tp_complex *first = tile + tp_spaced(block * radix + place, gap_shift);
-        tp_complex in[TP_LARGEST_RADIX], out[TP_LARGEST_RADIX];
-        TP_UNROLL
-        for (int i = 0; i < radix; i++) {
-            in[i] = first[i * pitch];
+    if (stride.value == 1) {
+        TP_CREW_EACH (i, cells / radix) {
+            tp_butterfly(radix, pass->roots, true, NULL, tile + tp_spaced(i * radix, gap_shift), 1);
         }
-        if (radix % 2) {
-            tp_odd_butterfly(in, pass->roots, radix, out);
-        } else {
-            tp_even_butterfly(in, pass->roots, radix, out);
-        }
-        if (stride.value > 1) {
-            const tp_factor *twiddles = pass->twiddles + place;
-            TP_UNROLL
-            for (int k = 1; k < radix; k++) {
-                out[k] = tp_apply_factor(out[k], twiddles[(k - 1) * TP_TWIDDLE_STRIDE(radix)]);
-            }
-        }
-        TP_UNROLL
-        for (int k = 0; k < radix; k++) {
-            first[k * pitch] = out[k];
-        }
+        return;
+    }
+    const tp_factor *twiddles = pass->twiddles;
+    TP_CREW_EACH (i, cells / radix) {
+        const int block = tp_divide(i, stride) * stride.value, place = i - block;
+        tp_butterfly(radix, pass->roots, false, twiddles + place,
+                     tile + tp_spaced(block * radix + place, gap_shift),
+                     tp_spaced(stride.value, gap_shift));
     }
 }
 
