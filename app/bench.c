@@ -1,32 +1,30 @@
 /* tileproc bench: times the standard workloads through the public API, and checks their results. */
-#include "app/bench.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "app/bench/variants.h"
 #include "app/cli.h"
 #include "app/commands.h"
 
 /* Those of one scene are neighbours, and those without its maps come last. */
-static const bench_workload *const workloads[] = {&bench_quad,
-                                                  &bench_quad_tiles,
-                                                  &bench_quad_align,
-                                                  &bench_distorted,
-                                                  &bench_distorted_tiles,
-                                                  &bench_distorted_align,
-                                                  &bench_levels,
-                                                  &bench_levels_tiles,
-                                                  &bench_resampled,
-                                                  &bench_resampled_tiles,
-                                                  &bench_ring16,
-                                                  &bench_pair_depth,
-                                                  &bench_offsets,
-                                                  &bench_direct,
-                                                  &bench_spectra,
-                                                  &bench_taps};
+const bench_workload *const bench_workloads[] = {&bench_quad,
+                                                 &bench_quad_tiles,
+                                                 &bench_quad_align,
+                                                 &bench_distorted,
+                                                 &bench_distorted_tiles,
+                                                 &bench_distorted_align,
+                                                 &bench_levels,
+                                                 &bench_levels_tiles,
+                                                 &bench_resampled,
+                                                 &bench_resampled_tiles,
+                                                 &bench_ring16,
+                                                 &bench_pair_depth,
+                                                 &bench_offsets,
+                                                 &bench_direct,
+                                                 &bench_spectra,
+                                                 &bench_taps};
 
-enum { WORKLOAD_COUNT = sizeof workloads / sizeof(const bench_workload *) };
 enum { JSON = CLI_FIRST_OWN_OPTION, LIST, REPEAT, SCALE };
 enum { GPU_REPEATS = 51, CPU_REPEATS = 5, MAX_REPEATS = 100000 };
 
@@ -34,7 +32,9 @@ static const char help[] =
     "Usage: tileproc bench [WORKLOAD]... [OPTION]...\n"
     "Times workloads on rendered scenes, and checks the results that it times. A WORKLOAD is a\n"
     "whole one, such as quad, or one of its cases, such as quad.all. The default is all of "
-    "them.\n\n"
+    "them.\n"
+    "Or else it is a variant of a case, such as quad.all:cameras=3,type=u8, which is compared\n"
+    "with that case; 'survey' names a hundred of those.\n\n"
     "      --list             print the names of the cases\n"
     "      --json             print JSON in place of the table\n"
     "      --repeat N         timed calls of each case (default: 51 on a GPU, 5 on the CPU)\n"
@@ -43,17 +43,18 @@ static const char help[] =
 typedef struct request {
     bench_options options;
     bool json, list;
-    bench_result results[WORKLOAD_COUNT][BENCH_MAX_CASES];
+    bench_result results[BENCH_WORKLOAD_COUNT][BENCH_MAX_CASES];
+    bench_variants variants;
 } request;
 
 static void name_cases(request *wanted, bool all)
 {
-    for (int w = 0; w < WORKLOAD_COUNT; w++) {
-        for (int i = 0; i < workloads[w]->case_count; i++) {
+    for (int w = 0; w < BENCH_WORKLOAD_COUNT; w++) {
+        for (int i = 0; i < bench_workloads[w]->case_count; i++) {
             bench_result *result = &wanted->results[w][i];
-            snprintf(result->name, sizeof result->name, "%s.%s", workloads[w]->name,
-                     workloads[w]->case_names[i]);
-            const double *peer_ms = workloads[w]->peer_ms;
+            snprintf(result->name, sizeof result->name, "%s.%s", bench_workloads[w]->name,
+                     bench_workloads[w]->case_names[i]);
+            const double *peer_ms = bench_workloads[w]->peer_ms;
             result->peer_ms = peer_ms && wanted->options.scale == 1 ? peer_ms[i] : 0;
             result->wanted = all;
         }
@@ -63,10 +64,11 @@ static void name_cases(request *wanted, bool all)
 static void choose_cases(request *wanted, const char *name)
 {
     bool found = false;
-    for (int w = 0; w < WORKLOAD_COUNT; w++) {
-        for (int i = 0; i < workloads[w]->case_count; i++) {
+    for (int w = 0; w < BENCH_WORKLOAD_COUNT; w++) {
+        for (int i = 0; i < bench_workloads[w]->case_count; i++) {
             bench_result *result = &wanted->results[w][i];
-            if (strcasecmp(name, workloads[w]->name) == 0 || strcasecmp(name, result->name) == 0) {
+            if (strcasecmp(name, bench_workloads[w]->name) == 0 ||
+                strcasecmp(name, result->name) == 0) {
                 result->wanted = found = true;
             }
         }
@@ -97,9 +99,16 @@ static void parse_request(int argc, char **argv, request *wanted)
         }
     }
     wanted->options.backend = parser.backend;
+    bool has_cases = false;
     name_cases(wanted, parser.operand_count == 0);
     for (int i = 0; i < parser.operand_count; i++) {
-        choose_cases(wanted, parser.operands[i]);
+        if (!bench_add_variants(&wanted->variants, parser.operands[i])) {
+            choose_cases(wanted, parser.operands[i]);
+            has_cases = true;
+        }
+    }
+    if (has_cases && wanted->variants.count > 0) {
+        cli_usage_error("variants and standard cases were named together; time them apart");
     }
 }
 
@@ -123,7 +132,7 @@ static tp_status choose_backend(bench_options *options, tp_error *error)
 static bool is_wanted(const request *wanted, int w)
 {
     bool any = false;
-    for (int i = 0; i < workloads[w]->case_count; i++) {
+    for (int i = 0; i < bench_workloads[w]->case_count; i++) {
         any |= wanted->results[w][i].wanted;
     }
     return any;
@@ -132,12 +141,12 @@ static bool is_wanted(const request *wanted, int w)
 /* What the wanted workloads after this one need of its scene; 0 if none uses it. */
 static int later_truths(const request *wanted, int first)
 {
-    const char *scene = workloads[first]->scene;
+    const char *scene = bench_workloads[first]->scene;
     int truths = 0;
-    for (int w = first + 1; scene && w < WORKLOAD_COUNT; w++) {
-        if (is_wanted(wanted, w) && workloads[w]->scene &&
-            strcmp(workloads[w]->scene, scene) == 0) {
-            truths |= workloads[w]->truth;
+    for (int w = first + 1; scene && w < BENCH_WORKLOAD_COUNT; w++) {
+        if (is_wanted(wanted, w) && bench_workloads[w]->scene &&
+            strcmp(bench_workloads[w]->scene, scene) == 0) {
+            truths |= bench_workloads[w]->truth;
         }
     }
     return truths;
@@ -147,9 +156,9 @@ static int later_truths(const request *wanted, int first)
 static tp_status run_workloads(request *wanted, tp_error *error)
 {
     bench_scene scene = {0};
-    tp_status status = choose_backend(&wanted->options, error);
-    for (int w = 0; status == TP_OK && w < WORKLOAD_COUNT; w++) {
-        const bench_workload *workload = workloads[w];
+    tp_status status = TP_OK;
+    for (int w = 0; status == TP_OK && w < BENCH_WORKLOAD_COUNT; w++) {
+        const bench_workload *workload = bench_workloads[w];
         if (!is_wanted(wanted, w)) {
             continue;
         }
@@ -176,8 +185,8 @@ static tp_status run_workloads(request *wanted, tp_error *error)
 static int collect_wanted(const request *wanted, bench_result *results)
 {
     int count = 0;
-    for (int w = 0; w < WORKLOAD_COUNT; w++) {
-        for (int i = 0; i < workloads[w]->case_count; i++) {
+    for (int w = 0; w < BENCH_WORKLOAD_COUNT; w++) {
+        for (int i = 0; i < bench_workloads[w]->case_count; i++) {
             if (wanted->results[w][i].wanted) {
                 results[count++] = wanted->results[w][i];
             }
@@ -199,25 +208,40 @@ static tp_status first_failed_check(const bench_result *results, int count, tp_e
     return TP_OK;
 }
 
+static tp_status print_results(const request *wanted, const bench_result *results, int count,
+                               tp_error *error)
+{
+    tp_status status = TP_OK;
+    if (wanted->list) {
+        for (int i = 0; i < count; i++) {
+            puts(results[i].name);
+        }
+    } else if (wanted->json) {
+        status = bench_print_json(&wanted->options, results, count, error);
+    } else {
+        (wanted->variants.count ? bench_print_variants : bench_print_table)(&wanted->options,
+                                                                            results, count);
+    }
+    return status ? status : first_failed_check(results, count, error);
+}
+
 int command_bench(int argc, char **argv)
 {
     request wanted = {0};
     parse_request(argc, argv, &wanted);
+    bench_variants *variants = &wanted.variants;
     tp_error error;
-    tp_status status = wanted.list ? TP_OK : run_workloads(&wanted, &error);
-    if (status != TP_OK) {
-        return cli_exit_status(status, &error);
+    tp_status status = TP_OK;
+    if (!wanted.list) {
+        status = choose_backend(&wanted.options, &error);
+        status = status ? status : run_workloads(&wanted, &error);
+        status = status ? status : bench_run_variants(variants, &wanted.options, &error);
     }
-    bench_result results[WORKLOAD_COUNT * BENCH_MAX_CASES];
+    bench_result results[BENCH_WORKLOAD_COUNT * BENCH_MAX_CASES];
     const int count = collect_wanted(&wanted, results);
-    if (wanted.list) {
-        for (int i = 0; i < count; i++) {
-            puts(results[i].name);
-        }
-    } else if (wanted.json) {
-        status = bench_print_json(&wanted.options, results, count, &error);
-    } else {
-        bench_print_table(&wanted.options, results, count);
+    if (status == TP_OK) {
+        status = count ? print_results(&wanted, results, count, &error)
+                       : print_results(&wanted, variants->results, variants->count, &error);
     }
-    return cli_exit_status(status ? status : first_failed_check(results, count, &error), &error);
+    return cli_exit_status(status, &error);
 }

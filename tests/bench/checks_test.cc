@@ -9,7 +9,7 @@
 #include "tests/support/backends.h"
 
 extern "C" {
-#include "app/bench_stage_checks.h"
+#include "app/bench/stage_checks.h"
 }
 
 namespace
@@ -21,7 +21,7 @@ protected:
     void SetUp() override
     {
         ASSERT_EQ(bench_scene_render(GetParam(), 0.1, BENCH_TRUE_PICTURE, &scene, nullptr), TP_OK);
-        ASSERT_EQ(bench_reference_compute(&scene, &reference, nullptr), TP_OK);
+        ASSERT_EQ(bench_reference_compute(&scene, ~0, &reference, nullptr), TP_OK);
     }
 
     void TearDown() override
@@ -102,7 +102,7 @@ TEST_P(BenchChecks, CatchAFaultThatTheScalarBackEndShares)
                   [](float &disparity) { disparity += 3; });
     bench_reference_free(&reference);
     reference = {};
-    ASSERT_EQ(bench_reference_compute(&scene, &reference, nullptr), TP_OK);
+    ASSERT_EQ(bench_reference_compute(&scene, ~0, &reference, nullptr), TP_OK);
     EXPECT_EQ(verdict(TP_OUTPUT_CORRELATION, compute(TP_OUTPUT_CORRELATION)),
               "correlation_centred_peaks");
     EXPECT_EQ(verdict(TP_OUTPUT_IMAGES, compute(TP_OUTPUT_IMAGES)), "images_vs_truth");

@@ -7,7 +7,7 @@
 #include <gtest/gtest.h>
 
 extern "C" {
-#include "app/bench_depth_checks.h"
+#include "app/bench/depth_checks.h"
 }
 
 namespace
@@ -30,7 +30,7 @@ std::string verdict(bool is_per_pixel, const Fault &fault)
                         {width, 1, truth.data()}};
     bench_result result{};
     EXPECT_EQ(is_per_pixel
-                  ? bench_check_pixels(&maps[0], &maps[1], &maps[3], 1, &result, nullptr)
+                  ? bench_check_pixels(&maps[0], &maps[1], &maps[3], 1, true, &result, nullptr)
                   : bench_check_tiles(&maps[0], &maps[2], &maps[1], &maps[3], 1, &result, nullptr),
               TP_OK);
     const bench_check *failed = bench_failed_check(&result);

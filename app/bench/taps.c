@@ -3,21 +3,21 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "app/bench.h"
+#include "app/bench/workload.h"
 #include "scenes/random.h"
 
 enum { CALL, HOST, BATCH, CASE_COUNT };
 enum { EPOCH_SAMPLES = 25000, CHIPS = 1023, TAPS = 3, CHANNELS = 32, BATCH_EPOCHS = 200 };
 enum { CHECKED_EPOCHS = 16 };
 
-static const double shifts_chips[TAPS] = {-0.5, 0, 0.5};
-
 typedef struct taps_case {
     tp_context *ctx;
     tp_correlator *correlator;
     tp_taps_job job;
-    int channels;
-    float complex *samples, *sums;
+    int channels, taps, epoch_samples;
+    double shifts_chips[BENCH_MAX_TAPS];
+    void *samples;
+    float complex *sums;
     tp_epoch *epochs;
     void *device_samples, *device_sums;
 } taps_case;
@@ -37,28 +37,44 @@ static tp_status make_correlator(taps_case *run, tp_error *error)
         }
         codes[code] = (tp_code){chips[code][0], CHIPS};
     }
-    const tp_correlator_settings settings = {codes, CHANNELS, shifts_chips, TAPS};
+    for (int i = 0; i < run->taps; i++) {
+        run->shifts_chips[i] = 0.5 * i - 0.25 * (run->taps - 1);
+    }
+    const tp_correlator_settings settings = {codes, CHANNELS, run->shifts_chips, run->taps};
     return tp_correlator_create(run->ctx, &settings, &run->correlator, error);
+}
+
+/* A real or imaginary part. */
+static float part_at(const taps_case *run, size_t index)
+{
+    const double part = synth_uniform(0, index);
+    return (float)(run->job.type == TP_IQ_F32 ? part : trunc(INT8_MAX * part));
 }
 
 /* All channels work on the same samples, as in a receiver. */
 static void make_input(const taps_case *run)
 {
 #pragma omp parallel for
-    for (size_t i = 0; i < run->job.sample_count; i++) {
-        run->samples[i] = synth_uniform(0, 2 * i) + I * synth_uniform(0, 2 * i + 1);
+    for (size_t i = 0; i < 2 * run->job.sample_count; i++) {
+        if (run->job.type == TP_IQ_F32) {
+            ((float *)run->samples)[i] = part_at(run, i);
+        } else if (run->job.type == TP_IQ_I16) {
+            ((int16_t *)run->samples)[i] = (int16_t)part_at(run, i);
+        } else {
+            ((int8_t *)run->samples)[i] = (int8_t)part_at(run, i);
+        }
     }
     for (int i = 0; i < (int)run->job.epoch_count; i++) {
         const int code = i % run->channels;
         const double doppler_hz = 310.0 * code - 4700;
         const tp_steady_channel channel = {.code = code,
                                            .code_length = CHIPS,
-                                           .sample_rate_hz = 1e3 * EPOCH_SAMPLES,
+                                           .sample_rate_hz = 1e3 * run->epoch_samples,
                                            .chip_rate_hz = 1e3 * CHIPS + doppler_hz / 1540,
                                            .frequency_hz = 6e6 + doppler_hz,
                                            .delay_samples = 24000.3 - 701 * code};
-        run->epochs[i] =
-            tp_steady_epoch(&channel, (int64_t)(i / run->channels) * EPOCH_SAMPLES, EPOCH_SAMPLES);
+        run->epochs[i] = tp_steady_epoch(
+            &channel, (int64_t)(i / run->channels) * run->epoch_samples, run->epoch_samples);
     }
 }
 
@@ -67,21 +83,23 @@ static void check_taps(const taps_case *run, bench_result *result)
 {
     double errors = 0, squares = 0, total = 0;
     const size_t count = run->job.epoch_count, checked = count > 1 ? CHECKED_EPOCHS : 1;
-    for (size_t i = 0; i < checked * TAPS; i++) {
-        const size_t index = i / TAPS * (count - 1) / (CHECKED_EPOCHS - 1), tap = i % TAPS;
+    for (size_t i = 0; i < checked * run->taps; i++) {
+        const size_t index = i / run->taps * (count - 1) / (CHECKED_EPOCHS - 1),
+                     tap = i % run->taps;
         const tp_epoch *epoch = &run->epochs[index];
         double complex sum = 0;
-        for (int n = 0; n < EPOCH_SAMPLES; n++) {
+        for (int n = 0; n < run->epoch_samples; n++) {
             const double at =
-                epoch->code_step_chips * n + shifts_chips[tap] - epoch->code_phase_chips;
-            sum += run->samples[epoch->first_sample + n] *
+                epoch->code_step_chips * n + run->shifts_chips[tap] - epoch->code_phase_chips;
+            const size_t first = 2 * (epoch->first_sample + n);
+            sum += (part_at(run, first) + I * part_at(run, first + 1)) *
                    cexp(-I * (epoch->carrier_phase_rad + epoch->carrier_step_rad * n)) *
                    chip_at(epoch->code, (int64_t)floor(at));
         }
-        errors += pow(cabs(run->sums[index * TAPS + tap] - sum), 2);
+        errors += pow(cabs(run->sums[index * run->taps + tap] - sum), 2);
         squares += pow(cabs(sum), 2);
     }
-    for (size_t i = 0; i < count * TAPS; i++) {
+    for (size_t i = 0; i < count * run->taps; i++) {
         total += cabsf(run->sums[i]);
     }
     bench_add_check(result, "taps", "error", sqrt(errors / squares), 0, 1e-5);
@@ -99,8 +117,8 @@ static tp_status time_taps(taps_case *run, bool is_on_host, int repeats, bench_r
                            tp_error *error)
 {
     tp_context *ctx = run->ctx;
-    const size_t sample_bytes = run->job.sample_count * sizeof *run->samples;
-    const size_t floats = run->job.epoch_count * TAPS * 2, sum_bytes = floats * sizeof(float);
+    const size_t sample_bytes = run->job.sample_count * tp_iq_bytes(run->job.type);
+    const size_t floats = run->job.epoch_count * run->taps * 2, sum_bytes = floats * sizeof(float);
     make_input(run);
     tp_status status = make_correlator(run, error);
     if (status == TP_OK && !is_on_host) {
@@ -121,6 +139,9 @@ static tp_status time_taps(taps_case *run, bool is_on_host, int repeats, bench_r
     }
     if (status == TP_OK) {
         check_taps(run, result);
+        /* One for the carrier, and one for each tap. */
+        bench_set_work(result, "sample", (double)run->job.epoch_count * run->epoch_samples,
+                       1 + run->taps);
         result->memory_bytes = sample_bytes + sum_bytes + tp_context_bytes(ctx);
     }
     return status;
@@ -131,11 +152,14 @@ static tp_status run_case(const bench_options *options, int which, bench_result 
 {
     const size_t epochs =
         which == BATCH ? lround(BATCH_EPOCHS * options->scale * options->scale) : 1;
-    taps_case run = {.channels = which == BATCH ? CHANNELS : 1};
-    run.job.sample_count = epochs * EPOCH_SAMPLES;
+    taps_case run = {.channels = which == BATCH ? CHANNELS : 1,
+                     .taps = bench_value(&options->shape, BENCH_TAPS, TAPS),
+                     .epoch_samples = bench_value(&options->shape, BENCH_SAMPLES, EPOCH_SAMPLES),
+                     .job.type = bench_value(&options->shape, BENCH_IQ, TP_IQ_F32)};
+    run.job.sample_count = epochs * run.epoch_samples;
     run.job.epoch_count = epochs * run.channels;
-    run.samples = calloc(run.job.sample_count, sizeof *run.samples);
-    run.sums = calloc(run.job.epoch_count * TAPS, sizeof *run.sums);
+    run.samples = calloc(run.job.sample_count, tp_iq_bytes(run.job.type));
+    run.sums = calloc(run.job.epoch_count * run.taps, sizeof *run.sums);
     run.epochs = calloc(run.job.epoch_count, sizeof *run.epochs);
     tp_status status = TP_ERR_MEMORY;
     if (run.samples && run.sums && run.epochs) {
@@ -166,6 +190,7 @@ static tp_status run_cases(const bench_workload *workload, const bench_options *
 }
 
 const bench_workload bench_taps = {.name = "taps",
+                                   .keys = BENCH_KEYS(BENCH_TAPS, BENCH_IQ),
                                    .case_count = CASE_COUNT,
                                    .case_names = (const char *const[]){"call", "host", "batch"},
                                    .peer_ms = (const double[]){0.096, 0.096, 0},

@@ -1,7 +1,8 @@
-#include "app/bench_scene.h"
+#include "app/bench/scene.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "scenes/synth.h"
 
@@ -29,23 +30,33 @@ static tp_status render_camera(const synth_scene *source, int camera, bench_scen
     return status;
 }
 
-static tp_status render_picture(const synth_scene *source, bench_scene *scene, tp_error *error)
+tp_status bench_scene_allocate(bench_scene *scene, int truths, tp_error *error)
 {
     const tp_rig *rig = &scene->rig;
-    scene->ideal =
-        malloc(sizeof(float) * tp_sensor_colours(rig->sensor) * rig->width * rig->height);
-    return scene->ideal ? synth_render_ideal(source, scene->ideal, error)
-                        : tp_fail(error, TP_ERR_MEMORY, "out of memory for the true picture");
+    const size_t frame_px = (size_t)rig->width * rig->height;
+    scene->view_floats = frame_px * tp_sensor_channels(rig->sensor);
+    scene->tile_count = (size_t)tp_tiles_along(rig->width) * tp_tiles_along(rig->height);
+    scene->pixels = malloc(rig->camera_count * scene->view_floats * sizeof(float));
+    scene->tile_disparity_px = malloc(scene->tile_count * sizeof(float));
+    if (truths & BENCH_TRUE_PICTURE) {
+        scene->ideal = malloc(sizeof(float) * tp_sensor_colours(rig->sensor) * frame_px);
+    }
+    if (!scene->pixels || !scene->tile_disparity_px ||
+        (truths & BENCH_TRUE_PICTURE && !scene->ideal)) {
+        return tp_fail(error, TP_ERR_MEMORY, "out of memory for the scene's images");
+    }
+    return truths & BENCH_TRUE_DISPARITY
+               ? value_map_create(rig->width, rig->height, NAN, &scene->disparity, error)
+               : TP_OK;
 }
 
 static tp_status render_disparity(const synth_scene *source, bench_scene *scene, tp_error *error)
 {
-    tp_status status =
-        value_map_create(scene->rig.width, scene->rig.height, NAN, &scene->disparity, error);
+    tp_status status = TP_OK;
     const size_t count = value_map_count(&scene->disparity);
     const synth_truth truth = {scene->disparity.values, malloc(count * sizeof(uint16_t)),
                                malloc(count)};
-    if (status == TP_OK && truth.surface && truth.visible) {
+    if (truth.surface && truth.visible) {
         synth_render_truth(source, &truth);
         for (size_t i = 0; i < count; i++) {
             truth.disparity_px[i] = truth.visible[i] ? truth.disparity_px[i] : NAN;
@@ -67,20 +78,15 @@ tp_status bench_scene_render(const char *name, double scale, int truths, bench_s
         return status;
     }
     const tp_rig *rig = synth_rig(source);
-    const size_t frame_px = (size_t)rig->width * rig->height;
     scene->rig = *rig;
     scene->metric_rig = *synth_metric_rig(source);
-    scene->view_floats = frame_px * tp_sensor_channels(rig->sensor);
-    scene->tile_count = (size_t)tp_tiles_along(rig->width) * tp_tiles_along(rig->height);
-    scene->pixels = malloc(rig->camera_count * scene->view_floats * sizeof(float));
-    scene->tile_disparity_px = malloc(scene->tile_count * sizeof(float));
-    if (!scene->pixels || !scene->tile_disparity_px) {
-        status = tp_fail(error, TP_ERR_MEMORY, "%s: out of memory for the scene's images", name);
+    status = bench_scene_allocate(scene, truths, error);
+    if (status != TP_OK) {
         goto cleanup;
     }
     synth_tile_disparities(source, scene->tile_disparity_px);
     if (truths & BENCH_TRUE_PICTURE) {
-        status = render_picture(source, scene, error);
+        status = synth_render_ideal(source, scene->ideal, error);
     }
     if (status == TP_OK && truths & BENCH_TRUE_DISPARITY) {
         status = render_disparity(source, scene, error);
@@ -91,6 +97,19 @@ tp_status bench_scene_render(const char *name, double scale, int truths, bench_s
 cleanup:
     synth_close(source);
     return status;
+}
+
+void bench_scene_narrow(bench_scene *scene, tp_pixel_type type)
+{
+    const size_t samples = scene->rig.camera_count * scene->view_floats;
+    uint8_t *bytes = (uint8_t *)scene->pixels;
+    for (size_t i = 0; type == TP_PIXEL_U8 && i < samples; i++) {
+        bytes[i] = (uint8_t)scene->pixels[i];
+    }
+    for (size_t i = 0; type == TP_PIXEL_U16 && i < samples; i++) {
+        const uint16_t sample = (uint16_t)scene->pixels[i];
+        memcpy(bytes + i * sizeof sample, &sample, sizeof sample);
+    }
 }
 
 void bench_scene_views(const bench_scene *scene, const void *pixels, tp_pixel_type type,
@@ -125,6 +144,9 @@ void bench_scene_remove_maps(bench_scene *scene)
 void bench_scene_release_rig(bench_scene *scene)
 {
     for (int camera = 0; !scene->is_needed_later && camera < scene->rig.camera_count; camera++) {
+        if (scene->is_wall && camera > 0) { /* It shares the first camera's. */
+            scene->rig.cameras[camera].kernels = (tp_kernels){0};
+        }
         tp_kernels_free(&scene->rig.cameras[camera].kernels);
         synth_maps_free(&scene->rig.cameras[camera].conditioning);
     }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "app/bench.h"
+#include "app/bench/workload.h"
 
 /* An idle GPU takes this long to raise its clocks. */
 enum { WARM_UP_MS = 50, MAX_WARM_UP_CALLS = 500 };
@@ -50,6 +50,13 @@ tp_status bench_poison(tp_context *ctx, float *buffer, size_t count, tp_error *e
         status = tp_copy(ctx, buffer + done, buffer, more * sizeof *buffer, error);
     }
     return status;
+}
+
+void bench_set_work(bench_result *result, const char *item, double items, double work_per_item)
+{
+    result->item = item;
+    result->items = items;
+    result->work = items * work_per_item;
 }
 
 void bench_add_check(bench_result *result, const char *subject, const char *measure, double value,

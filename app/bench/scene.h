@@ -2,6 +2,7 @@
 #ifndef APP_BENCH_SCENE_H
 #define APP_BENCH_SCENE_H
 
+#include "app/bench/shape.h"
 #include "app/run/value_map.h"
 
 typedef enum bench_truth {
@@ -18,6 +19,8 @@ typedef struct bench_scene {
     value_map disparity; /**< BENCH_TRUE_DISPARITY: NaN unless every camera sees the pixel */
     tp_rig metric_rig;   /**< BENCH_TRUE_GEOMETRY: with lenses and poses, but no kernels or maps */
     size_t view_floats, tile_count;
+    bench_shape shape;
+    bool is_wall;         /**< See bench_make_wall(). */
     bool is_needed_later; /**< By another workload. */
 } bench_scene;
 
@@ -26,6 +29,12 @@ typedef struct bench_scene {
  *  @param truths  A sum of bench_truth values. */
 tp_status bench_scene_render(const char *name, double scale, int truths, bench_scene *scene,
                              tp_error *error);
+
+/** Makes room for the pixels and the truths of the scene's rig. Returns TP_OK or TP_ERR_MEMORY. */
+tp_status bench_scene_allocate(bench_scene *scene, int truths, tp_error *error);
+
+/** Rewrites the pixels in place, so no other workload may need them. */
+void bench_scene_narrow(bench_scene *scene, tp_pixel_type type);
 
 /** Leaves the rig its levels alone. The vignetting is divided out of the pixels; the few defective
  *  ones stay in them. */

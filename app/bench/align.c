@@ -2,7 +2,7 @@
  * the new rig, with everything that it allocates and uploads. */
 #include <math.h>
 
-#include "app/bench.h"
+#include "app/bench/workload.h"
 #include "scenes/knock.h"
 #include "tileproc/calib.h"
 

@@ -4,10 +4,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "app/bench_depth_checks.h"
+#include "app/bench/depth_checks.h"
 #include "app/run/tile_map.h"
 
-enum { MAX_DISPARITY_PX = 255 };
+enum { MAX_DISPARITY_PX = 255, STANDARD_WIDTH = 2592 };
+
+/* The most pixels times disparities that are searched: see docs/depth.md. */
+static const double most_cells = 72e6;
 
 /* Pixels have the first two, with their confidence as the weight. */
 enum { DISPARITY, WEIGHT, SIGMA, FOREGROUND, BACKGROUND, MAP_COUNT };
@@ -32,17 +35,14 @@ static tp_status create_buffer(trial *run, size_t bytes, void **buffer, tp_error
     return tp_buffer_create(run->ctx, TP_MEMORY_DEVICE, bytes, buffer, error);
 }
 
-/* The pair is 8-bit, as its peers' input is; the quad is float32, as for the four stages.
- * The pair is narrowed in place, since it serves one workload alone. */
+/* The pair is 8-bit, as its peers' input is; the quad is float32, as for the four stages. */
 static tp_status upload_views(trial *run, tp_error *error)
 {
     bench_scene *scene = run->scene;
-    const tp_pixel_type type = run->is_per_pixel ? TP_PIXEL_U8 : TP_PIXEL_F32;
-    const size_t samples = scene->rig.camera_count * scene->view_floats;
-    for (size_t i = 0; type == TP_PIXEL_U8 && i < samples; i++) {
-        ((uint8_t *)scene->pixels)[i] = (uint8_t)scene->pixels[i];
-    }
-    const size_t bytes = samples * tp_sample_bytes(type);
+    const tp_pixel_type type =
+        bench_value(&scene->shape, BENCH_TYPE, run->is_per_pixel ? TP_PIXEL_U8 : TP_PIXEL_F32);
+    bench_scene_narrow(scene, type);
+    const size_t bytes = scene->rig.camera_count * scene->view_floats * tp_sample_bytes(type);
     tp_status status = create_buffer(run, bytes, &run->pixels, error);
     status = status ? status : tp_copy(run->ctx, run->pixels, scene->pixels, bytes, error);
     if (status == TP_OK) {
@@ -57,7 +57,7 @@ static tp_status upload_views(trial *run, tp_error *error)
 
 static tp_status prepare_job(trial *run, double scale, tp_error *error)
 {
-    const size_t count = run->is_per_pixel ? run->scene->view_floats : run->scene->tile_count;
+    const size_t count = value_map_count(&run->truth);
     tp_status status = upload_views(run, error);
     status = status ? status : tp_measure_settings(run->ctx, run->views, &run->settings, error);
     for (int i = 0; status == TP_OK && i < (run->is_per_pixel ? SIGMA : MAP_COUNT); i++) {
@@ -66,16 +66,29 @@ static tp_status prepare_job(trial *run, double scale, tp_error *error)
     }
     run->range = (tp_range){0.0f, (float)(MAX_DISPARITY_PX * scale)};
     tp_match_job *job = &run->job;
-    *job = (tp_match_job){.views = run->views,
-                          .settings = &run->settings,
-                          .range = &run->range,
-                          .sigma_px = run->maps[SIGMA],
-                          .foreground_px = run->maps[FOREGROUND],
-                          .background_px = run->maps[BACKGROUND],
-                          .report = &run->report};
+    *job =
+        (tp_match_job){.views = run->views,
+                       .settings = run->scene->shape.values[BENCH_MEASURE] ? NULL : &run->settings,
+                       .range = &run->range,
+                       .sigma_px = run->maps[SIGMA],
+                       .foreground_px = run->maps[FOREGROUND],
+                       .background_px = run->maps[BACKGROUND],
+                       .report = &run->report};
     *(run->is_per_pixel ? &job->pixel_disparity_px : &job->disparity_px) = run->maps[DISPARITY];
     *(run->is_per_pixel ? &job->pixel_confidence : &job->strength) = run->maps[WEIGHT];
     return status;
+}
+
+/* One for each camera's pixel, and for each disparity of each pixel that is searched. */
+static void set_work(const trial *run, bench_result *result)
+{
+    const tp_rig *rig = &run->scene->rig;
+    const double pixels = (double)rig->width * rig->height;
+    double cells = pixels * (run->range.max_px + 1);
+    while (cells > most_cells) {
+        cells /= 8;
+    }
+    bench_set_work(result, "pixel", pixels, rig->camera_count * (1 + cells / pixels));
 }
 
 static tp_status match(tp_context *ctx, const void *job, tp_error *error)
@@ -111,7 +124,8 @@ static tp_status run_depth(const bench_workload *workload, const bench_options *
     trial run = {.is_per_pixel = workload == &bench_pair_depth, .scene = scene};
     const value_map *truth = &run.truth;
     value_map maps[MAP_COUNT] = {0};
-    const double scale = options->scale;
+    const double scale =
+        scene->is_wall ? (double)scene->rig.width / STANDARD_WIDTH : options->scale;
     tp_status status = value_map_copy(&scene->disparity, &run.truth, error);
     if (status == TP_OK && !run.is_per_pixel) {
         status = tile_map_sample(&run.truth, error);
@@ -125,10 +139,12 @@ static tp_status run_depth(const bench_workload *workload, const bench_options *
     status =
         status ? status : bench_time(run.ctx, options->repeats, match, &run.job, result, error);
     result->memory_bytes = run.buffer_bytes + tp_context_bytes(run.ctx);
+    set_work(&run, result);
     status = status ? status : download_maps(&run, maps, error);
     release_backend(&run);
     if (status == TP_OK && run.is_per_pixel) {
-        status = bench_check_pixels(&maps[DISPARITY], &maps[WEIGHT], truth, scale, result, error);
+        status = bench_check_pixels(&maps[DISPARITY], &maps[WEIGHT], truth, scale, !scene->is_wall,
+                                    result, error);
     } else if (status == TP_OK) {
         status = bench_check_tiles(&maps[DISPARITY], &maps[SIGMA], &maps[WEIGHT], truth, scale,
                                    result, error);
@@ -151,9 +167,12 @@ static const double elphel_ms[] = {4.4};
 
 #define MATCH(names)                                                                               \
     .truth = BENCH_TRUE_DISPARITY, .case_count = 1, .case_names = (names), .run = run_depth
+#define KEYS .keys = BENCH_KEYS(BENCH_CAMERAS, BENCH_MEASURE)
 
-const bench_workload bench_pair_depth = {"pair", "pair", MATCH(depth_name), .peer_ms = libsgm_ms};
-const bench_workload bench_quad_tiles = {"quad", "quad", MATCH(tiles_name), .peer_ms = elphel_ms};
+const bench_workload bench_pair_depth = {"pair", "pair", MATCH(depth_name), KEYS,
+                                         .peer_ms = libsgm_ms};
+const bench_workload bench_quad_tiles = {"quad", "quad", MATCH(tiles_name), KEYS,
+                                         .peer_ms = elphel_ms};
 const bench_workload bench_distorted_tiles = {"quad.distorted", "quad.distorted",
                                               MATCH(tiles_name)};
 const bench_workload bench_levels_tiles = {"quad.levels", "quad.distorted", MATCH(tiles_name),

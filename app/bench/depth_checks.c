@@ -1,4 +1,4 @@
-#include "app/bench_depth_checks.h"
+#include "app/bench/depth_checks.h"
 
 #include <math.h>
 
@@ -58,12 +58,12 @@ static double pole_found_percent(const value_map *errors, const value_map *truth
 }
 
 tp_status bench_check_pixels(value_map *disparity, const value_map *confidence,
-                             const value_map *truth, double scale, bench_result *result,
-                             tp_error *error)
+                             const value_map *truth, double scale, bool has_pole,
+                             bench_result *result, tp_error *error)
 {
     check_weights("confidence", confidence, disparity, result);
     const tp_status status = check_accuracy(disparity, truth, pixel_limits, scale, result, error);
-    if (scale >= 1) {
+    if (has_pole && scale >= 1) {
         bench_add_check(result, "pole", "found_percent",
                         pole_found_percent(disparity, truth, scale), 75, 100);
     }

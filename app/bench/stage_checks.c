@@ -1,4 +1,4 @@
-#include "app/bench_stage_checks.h"
+#include "app/bench/stage_checks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,8 +6,6 @@
 enum {
     SAMPLES = BENCH_SAMPLE_TILES,
     MAX_LISTED_TILES = 9 * SAMPLES,
-    SURFACE_SIDE = 2 * TP_DEFAULT_RADIUS + 1,
-    SURFACE_FLOATS = SURFACE_SIDE * SURFACE_SIDE,
     TRUTH_PIXELS = 20000,
 };
 
@@ -36,14 +34,21 @@ typedef struct tile_list {
     size_t count;
 } tile_list;
 
-static layout layout_of(const tp_rig *rig, tp_output output)
+static int surface_floats(const bench_scene *scene)
 {
+    const int side = 2 * bench_value(&scene->shape, BENCH_RADIUS, TP_DEFAULT_RADIUS) + 1;
+    return side * side;
+}
+
+static layout layout_of(const bench_scene *scene, tp_output output)
+{
+    const tp_rig *rig = &scene->rig;
     const int cameras = rig->camera_count, colours = tp_sensor_colours(rig->sensor);
     if (output == TP_OUTPUT_SPECTRA) {
         return (layout){cameras, colours * TP_TILE_FLOATS, false};
     }
     if (output == TP_OUTPUT_CORRELATION) {
-        return (layout){1, cameras * (cameras - 1) / 2 * SURFACE_FLOATS, false};
+        return (layout){1, cameras * (cameras - 1) / 2 * surface_floats(scene), false};
     }
     return (layout){output == TP_OUTPUT_IMAGES ? cameras * colours : colours + 1,
                     TP_TILE_STEP * TP_TILE_STEP, true};
@@ -75,10 +80,11 @@ static size_t locate(const tp_rig *rig, layout shape, int plane, tp_tile tile, s
 }
 
 /* Returns [plane][sample][tile_floats] for free(), or NULL. */
-static float *gather_samples(const tp_rig *rig, const tp_tile *samples, tile_list list,
+static float *gather_samples(const bench_scene *scene, const tp_tile *samples, tile_list list,
                              tp_output output, const float *values)
 {
-    const layout shape = layout_of(rig, output);
+    const tp_rig *rig = &scene->rig;
+    const layout shape = layout_of(scene, output);
     float *gathered = calloc((size_t)shape.planes * SAMPLES, shape.tile_floats * sizeof(float));
     for (int sample = 0; gathered && sample < SAMPLES; sample++) {
         const size_t index = find_tile(rig, list, samples[sample]);
@@ -126,9 +132,31 @@ static size_t list_tiles(const bench_scene *scene, const tp_tile *samples, tp_ti
     return count;
 }
 
+/* The tiles that the samples need, and others at random until there are about enough. */
+static tp_status thin_out(const bench_scene *scene, tile_list needed, bench_reference *reference,
+                          tp_error *error)
+{
+    const int tiles_x = tp_tiles_along(scene->rig.width);
+    const double wanted = (double)scene->tile_count * scene->shape.values[BENCH_TILES] / 100;
+    const double share = (wanted - (double)needed.count) / (double)scene->tile_count;
+    reference->tiles = calloc(scene->tile_count, sizeof(tp_tile));
+    if (!reference->tiles) {
+        return out_of_memory(error);
+    }
+    reference->tile_count = 0;
+    unsigned short state[3] = {7, 8, 9};
+    for (int i = 0; i < (int)scene->tile_count; i++) {
+        const tp_tile tile = {i % tiles_x, i / tiles_x};
+        if (erand48(state) < share || find_tile(&scene->rig, needed, tile) < needed.count) {
+            reference->tiles[reference->tile_count++] = tile;
+        }
+    }
+    return TP_OK;
+}
+
 /* One output at a time, which keeps the peak of memory down. */
-static tp_status sample_output(tp_context *ctx, const tp_rig *rig, tp_job job, tp_output output,
-                               bench_reference *reference, tp_error *error)
+static tp_status sample_output(tp_context *ctx, const bench_scene *scene, tp_job job,
+                               tp_output output, bench_reference *reference, tp_error *error)
 {
     float *values = malloc(tp_output_floats(ctx, &job, output) * sizeof *values);
     if (!values) {
@@ -138,14 +166,14 @@ static tp_status sample_output(tp_context *ctx, const tp_rig *rig, tp_job job, t
     tp_status status = tp_process(ctx, &job, error);
     if (status == TP_OK) {
         reference->values[output] = gather_samples(
-            rig, reference->samples, (tile_list){job.tiles, job.tile_count}, output, values);
+            scene, reference->samples, (tile_list){job.tiles, job.tile_count}, output, values);
         status = reference->values[output] ? TP_OK : out_of_memory(error);
     }
     free(values);
     return status;
 }
 
-tp_status bench_reference_compute(const bench_scene *scene, bench_reference *reference,
+tp_status bench_reference_compute(const bench_scene *scene, int outputs, bench_reference *reference,
                                   tp_error *error)
 {
     tp_image views[TP_MAX_CAMERAS];
@@ -157,22 +185,28 @@ tp_status bench_reference_compute(const bench_scene *scene, bench_reference *ref
                         .settings = &reference->settings,
                         .tiles = tiles,
                         .tile_count = list_tiles(scene, reference->samples, tiles, disparity_px),
-                        .tile_disparity_px = disparity_px};
-    const tp_options scalar = {.backend = TP_BACKEND_CPU, .isa = "scalar", .threads = 1};
+                        .tile_disparity_px = disparity_px,
+                        .radius = scene->shape.values[BENCH_RADIUS]};
+    const tp_options scalar = {.backend = TP_BACKEND_CPU, .isa = "scalar"};
     tp_context *ctx = NULL;
     tp_status status = tp_context_create(&scene->rig, &scalar, &ctx, error);
     status = status ? status : tp_measure_settings(ctx, views, &reference->settings, error);
     for (tp_output output = 0; status == TP_OK && output < TP_OUTPUT_COUNT; output++) {
-        if (output_names[output]) {
-            status = sample_output(ctx, &scene->rig, job, output, reference, error);
+        if (output_names[output] && outputs >> output & 1) {
+            status = sample_output(ctx, scene, job, output, reference, error);
         }
     }
     tp_context_destroy(ctx);
+    reference->tile_count = scene->tile_count;
+    if (status == TP_OK && scene->shape.is_given[BENCH_TILES]) {
+        status = thin_out(scene, (tile_list){tiles, job.tile_count}, reference, error);
+    }
     return status;
 }
 
 void bench_reference_free(bench_reference *reference)
 {
+    free(reference->tiles);
     for (int output = 0; output < TP_OUTPUT_COUNT; output++) {
         free(reference->values[output]);
     }
@@ -210,17 +244,17 @@ static double difference(const float *actual, const float *expected, int planes,
     return sqrt(error / norm);
 }
 
-static double share_of_centred_peaks(const float *surfaces, size_t count)
+static double share_of_centred_peaks(const float *surfaces, size_t count, int floats)
 {
     size_t centred = 0;
 #pragma omp parallel for reduction(+ : centred)
     for (size_t i = 0; i < count; i++) {
-        const float *surface = surfaces + i * SURFACE_FLOATS;
+        const float *surface = surfaces + i * floats;
         int lower = 0;
-        for (int j = 0; j < SURFACE_FLOATS; j++) {
-            lower += surface[j] < surface[SURFACE_FLOATS / 2];
+        for (int j = 0; j < floats; j++) {
+            lower += surface[j] < surface[floats / 2];
         }
-        centred += lower == SURFACE_FLOATS - 1;
+        centred += lower == floats - 1;
     }
     return (double)centred / (double)count;
 }
@@ -256,11 +290,12 @@ tp_status bench_check_output(const bench_scene *scene, const bench_reference *re
 {
     const tp_rig *rig = &scene->rig;
     const char *name = output_names[output];
-    const layout shape = layout_of(rig, output);
+    const layout shape = layout_of(scene, output);
     const size_t count = shape.planes * (shape.frames ? (size_t)rig->width * rig->height
-                                                      : scene->tile_count * shape.tile_floats);
-    float *actual = gather_samples(rig, reference->samples, (tile_list){NULL, scene->tile_count},
-                                   output, values);
+                                                      : reference->tile_count * shape.tile_floats);
+    float *actual =
+        gather_samples(scene, reference->samples,
+                       (tile_list){reference->tiles, reference->tile_count}, output, values);
     if (!actual) {
         return out_of_memory(error);
     }
@@ -280,12 +315,13 @@ tp_status bench_check_output(const bench_scene *scene, const bench_reference *re
     }
     free(actual);
 
-    if (shape.frames) {
+    if (shape.frames && !reference->tiles) {
         bench_add_check(result, name, "vs_truth", truth_error(scene, values, planes), 0,
                         max_truth_error);
     } else if (output == TP_OUTPUT_CORRELATION) {
+        const int floats = surface_floats(scene);
         bench_add_check(result, name, "centred_peaks",
-                        share_of_centred_peaks(values, count / SURFACE_FLOATS), min_centred_peaks,
+                        share_of_centred_peaks(values, count / floats, floats), min_centred_peaks,
                         1);
     }
     return TP_OK;

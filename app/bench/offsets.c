@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "app/bench.h"
+#include "app/bench/workload.h"
 #include "scenes/random.h"
 
 enum {
@@ -20,7 +20,8 @@ static const int centroid_bins[2] = {20, 100}; /* of the band, as a radar's Dopp
 
 static int chips_along(const bench_options *options)
 {
-    return (int)lround(CHIPS_ALONG * options->scale);
+    return (int)fmax(round(bench_value(&options->shape, BENCH_ALONG, CHIPS_ALONG) * options->scale),
+                     1);
 }
 
 static tp_status upload(tp_context *ctx, const void *from, size_t bytes, void **buffer,
@@ -41,6 +42,7 @@ static void filter_rows(const float complex *from, int axis, double shift, float
         const double gain = (t == 0 ? 1 : sin(angle) / angle) * (1 + cos(M_PI * t / (REACH + 1)));
         taps[i + REACH] = gain * cexp(2 * M_PI * I * centroid_bins[axis] * t / PERIOD);
     }
+#pragma omp parallel for
     for (int i = 0; i < PERIOD * PERIOD; i++) {
         const int x = i % PERIOD, y = i / PERIOD;
         float complex sum = 0;
@@ -60,6 +62,7 @@ static float complex scatterer(int seed, uint64_t index)
 static void make_speckle(bool is_secondary, int side, float complex *period, float complex *image)
 {
     const float own = is_secondary ? sqrtf(1 - COHERENCE * COHERENCE) / COHERENCE : 0;
+#pragma omp parallel for
     for (int i = 0; i < PERIOD * PERIOD; i++) {
         period[i] = scatterer(1, i) + own * scatterer(2, i);
     }
@@ -74,14 +77,15 @@ static void make_speckle(bool is_secondary, int side, float complex *period, flo
     }
 }
 
-static void check_offsets(const tp_offset *offsets, int count, bench_result *result)
+static void check_offsets(const tp_offset *offsets, int count, int chip_px, bench_result *result)
 {
     double squares = 0, good = 0;
     for (int i = 0; i < count; i++) {
         squares += pow(offsets[i].dx_px - shift_px[0], 2) + pow(offsets[i].dy_px - shift_px[1], 2);
         good += offsets[i].status == TP_OFFSET_GOOD;
     }
-    bench_add_check(result, "offset", "rms_px", sqrt(squares / (2 * count)), 0, 0.025);
+    bench_add_check(result, "offset", "rms_px", sqrt(squares / (2 * count)), 0,
+                    0.025 * fmax(64.0 / chip_px, 1));
     bench_add_check(result, "good", "share", good / count, 1, 1);
 }
 
@@ -96,6 +100,10 @@ static tp_status time_offsets(tp_context *ctx, const bench_options *options, int
     (void)which;
     tp_offset_settings settings = tp_default_offset_settings();
     settings.zoom_factor = 16;
+    for (int i = 0; i < 2; i++) {
+        settings.chip_px[i] = bench_value(&options->shape, BENCH_CHIP, settings.chip_px[i]);
+        settings.search_px[i] = bench_value(&options->shape, BENCH_SEARCH, settings.search_px[i]);
+    }
     const int along = chips_along(options), count = along * along;
     const int step = settings.chip_px[0], margin = settings.search_px[0];
     const int side = along * step + 2 * margin;
@@ -128,7 +136,8 @@ static tp_status time_offsets(tp_context *ctx, const bench_options *options, int
                                 .offsets = buffers[3]};
     status = status ? status : bench_time(ctx, options->repeats, call_offsets, &job, result, error);
     status = status ? status : tp_copy(ctx, offsets, job.offsets, offset_bytes, error);
-    check_offsets(offsets, count, result);
+    check_offsets(offsets, count, step, result);
+    bench_set_work(result, "chip", count, pow(step + 2 * margin, 2));
 cleanup:
     free(image);
     free(period);
@@ -233,6 +242,7 @@ static tp_status run_cases(const bench_workload *workload, const bench_options *
 }
 
 const bench_workload bench_offsets = {.name = "offsets",
+                                      .keys = BENCH_KEYS(BENCH_CHIP, BENCH_ALONG),
                                       .case_count = 1,
                                       .case_names = (const char *const[]){"10000"},
                                       .peer_ms = (const double[]){40},
