@@ -102,6 +102,13 @@ int cli_exit_status(tp_status status, const tp_error *error)
     return EXIT_FAILURE;
 }
 
+double cli_lap_ms(double *start_s)
+{
+    const double before_s = *start_s;
+    *start_s = omp_get_wtime();
+    return 1e3 * (*start_s - before_s);
+}
+
 tp_status cli_print_json(cJSON *root, bool whole, tp_error *error)
 {
     char *text = whole ? cJSON_Print(root) : NULL;

@@ -86,6 +86,9 @@ void cli_warn(const char *warning);
 /** Prints the message of a failure. Returns EXIT_SUCCESS or EXIT_FAILURE. */
 int cli_exit_status(tp_status status, const tp_error *error);
 
+/** The time since `start_s`, from omp_get_wtime(), which moves on to now. */
+double cli_lap_ms(double *start_s);
+
 /** Prints a tree, unless memory ran out before it was `whole`, and frees it. */
 tp_status cli_print_json(cJSON *root, bool whole, tp_error *error);
 

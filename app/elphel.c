@@ -151,10 +151,10 @@ int command_elphel(int argc, char **argv)
     tp_error error;
     tp_status status = TP_OK;
     double step_ms[STEP_COUNT] = {0};
+    double start_s = omp_get_wtime();
     for (int i = 0; status == TP_OK && i < STEP_COUNT; i++) {
-        const double start_s = omp_get_wtime();
         status = steps[i].function(&run, &error);
-        step_ms[i] = 1e3 * (omp_get_wtime() - start_s);
+        step_ms[i] = cli_lap_ms(&start_s);
     }
     if (status == TP_OK) {
         status = write_report(&run, step_ms, &error);

@@ -165,10 +165,10 @@ int command_offsets(int argc, char **argv)
 
     tp_error error;
     tp_status status = TP_OK;
+    double start_s = omp_get_wtime();
     for (int i = 0; status == TP_OK && i < OFFSETS_STAGE_COUNT; i++) {
-        const double start_s = omp_get_wtime();
         status = stages[i](&run, &error);
-        run.stage_ms[i] = 1e3 * (omp_get_wtime() - start_s);
+        run.stage_ms[i] = cli_lap_ms(&start_s);
     }
     status = status ? status : offsets_write_report(&run, &error);
     status = status ? status : tp_folder_commit(run.folder, &error);

@@ -11,9 +11,7 @@ enum { MAX_ALIKE_FAILURES = 3 };
 
 void reconstruct_lap(reconstruction *job, reconstruct_stage stage)
 {
-    const double now_s = omp_get_wtime();
-    job->stage_ms[stage] += 1e3 * (now_s - job->lap_start_s);
-    job->lap_start_s = now_s;
+    job->stage_ms[stage] += cli_lap_ms(&job->lap_start_s);
 }
 
 tp_status reconstruct_skip(reconstruction *job, int index, const tp_error *reason, tp_error *error)

@@ -215,10 +215,10 @@ int command_spectra(int argc, char **argv)
 
     tp_error error;
     tp_status status = TP_OK;
+    double start_s = omp_get_wtime();
     for (int i = 0; status == TP_OK && i < SPECTRA_STAGE_COUNT; i++) {
-        run.stage_ms[i] = -1e3 * omp_get_wtime();
         status = stages[i](&run, &error);
-        run.stage_ms[i] += 1e3 * omp_get_wtime();
+        run.stage_ms[i] = cli_lap_ms(&start_s);
     }
     status = status ? status : spectra_write_report(&run, &error);
     status = status ? status : tp_folder_commit(run.folder, &error);

@@ -46,6 +46,11 @@ bool tp_json_add_pair(cJSON *object, const char *key, float first, float second)
     return tp_json_add_numbers(object, key, pair, 2);
 }
 
+bool tp_json_add_unless_zero(cJSON *object, const char *key, double number)
+{
+    return number == 0 || cJSON_AddNumberToObject(object, key, number);
+}
+
 bool tp_json_add_optional_string(cJSON *object, const char *key, const char *text)
 {
     return !text || !*text || cJSON_AddStringToObject(object, key, text);

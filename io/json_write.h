@@ -20,6 +20,7 @@ cJSON *tp_json_create(const char *format, int version);
 /* These accept a NULL parent, and return false if memory runs out. */
 bool tp_json_add_pair(cJSON *object, const char *key, float first, float second);
 bool tp_json_add_numbers(cJSON *object, const char *key, const double *numbers, int count);
+bool tp_json_add_unless_zero(cJSON *object, const char *key, double number);
 bool tp_json_add_optional_string(cJSON *object, const char *key, const char *text);
 /** The same for text that names no file, so that bytes which are not UTF-8 may be replaced. */
 bool tp_json_add_label(cJSON *object, const char *key, const char *text);

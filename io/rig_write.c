@@ -8,14 +8,10 @@
 
 /* Each add_*() returns false if memory runs out. */
 
-static bool add_unless_zero(cJSON *object, const char *key, double number)
-{
-    return number == 0 || cJSON_AddNumberToObject(object, key, number);
-}
-
 static bool add_frame(cJSON *object, int width, int height)
 {
-    return add_unless_zero(object, "width", width) && add_unless_zero(object, "height", height);
+    return tp_json_add_unless_zero(object, "width", width) &&
+           tp_json_add_unless_zero(object, "height", height);
 }
 
 static bool add_colours(cJSON *object, const char *key, const float values[3])
@@ -36,9 +32,10 @@ static bool add_lens(cJSON *camera, const tp_lens *lens)
     return cJSON_AddStringToObject(object, "model", tp_lens_model_name(lens->model)) &&
            tp_json_add_numbers(object, "focal_px", lens->focal_px, 2) &&
            tp_json_add_numbers(object, "principal_px", lens->principal_px, 2) &&
-           add_unless_zero(object, "skew_px", lens->skew_px) &&
+           tp_json_add_unless_zero(object, "skew_px", lens->skew_px) &&
            (terms == 0 || tp_json_add_numbers(object, "distortion", lens->distortion, terms)) &&
-           (lens->model != TP_LENS_ELPHEL || add_unless_zero(object, "radius_px", lens->radius_px));
+           (lens->model != TP_LENS_ELPHEL ||
+            tp_json_add_unless_zero(object, "radius_px", lens->radius_px));
 }
 
 static bool add_pose(cJSON *camera, const tp_pose *pose)
@@ -61,9 +58,9 @@ static bool add_levels(cJSON *object, const tp_conditioning *levels)
 {
     const float *black = levels->black;
     return (black[0] == black[1] && black[0] == black[2]
-                ? add_unless_zero(object, "black_level", tp_json_shortest(black[0]))
+                ? tp_json_add_unless_zero(object, "black_level", tp_json_shortest(black[0]))
                 : add_colours(object, "black_level", black)) &&
-           add_unless_zero(object, "white_level", tp_json_shortest(levels->white));
+           tp_json_add_unless_zero(object, "white_level", tp_json_shortest(levels->white));
 }
 
 static bool has_common_levels(const tp_rig *rig)
@@ -103,13 +100,14 @@ static bool add_camera(cJSON *cameras, const tp_rig_file *file, int index)
                 ? tp_json_add_pair(object, "position", camera->u, camera->v)
                 : add_lens(object, &camera->lens) && add_pose(object, &camera->pose)) &&
            tp_add_deviations(object, &file->deviations[index]) &&
-           add_unless_zero(object, "line_time_s", camera->line_time_s) &&
-           add_unless_zero(object, "delay_s", camera->delay_s) &&
-           add_unless_zero(object, "lag_s", camera->lag_s) &&
+           tp_json_add_unless_zero(object, "line_time_s", camera->line_time_s) &&
+           tp_json_add_unless_zero(object, "delay_s", camera->delay_s) &&
+           tp_json_add_unless_zero(object, "lag_s", camera->lag_s) &&
            (has_common_levels(&file->rig) || add_levels(object, conditioning)) &&
-           add_unless_zero(object, "gain", tp_json_shortest(conditioning->gain)) &&
-           add_unless_zero(object, "offset", tp_json_shortest(conditioning->offset)) &&
-           add_unless_zero(object, "curvature", tp_json_shortest(conditioning->curvature)) &&
+           tp_json_add_unless_zero(object, "gain", tp_json_shortest(conditioning->gain)) &&
+           tp_json_add_unless_zero(object, "offset", tp_json_shortest(conditioning->offset)) &&
+           tp_json_add_unless_zero(object, "curvature",
+                                   tp_json_shortest(conditioning->curvature)) &&
            tp_json_add_optional_string(object, "flat", file->flat_paths[index]) &&
            tp_json_add_optional_string(object, "mask", file->mask_paths[index]) &&
            tp_json_add_optional_string(object, "kernels", file->kernel_paths[index]) &&
@@ -124,7 +122,7 @@ static bool add_rig(cJSON *root, const tp_rig_file *file)
                      cJSON_AddStringToObject(root, "sensor", tp_sensor_name(rig->sensor))) &&
                     (!has_common_levels(rig) || add_levels(root, &rig->cameras[0].conditioning)) &&
                     add_colours(root, "white_balance", rig->white_balance) &&
-                    add_unless_zero(root, "baseline_m", rig->baseline_m);
+                    tp_json_add_unless_zero(root, "baseline_m", rig->baseline_m);
     cJSON *cameras = cJSON_AddArrayToObject(root, "cameras");
     for (int i = 0; complete && i < rig->camera_count; i++) {
         complete = cameras && add_camera(cameras, file, i);

@@ -74,26 +74,11 @@ static tp_status check_scene(const tp_scene_file *file, tp_error *error)
     return check_images(file, error);
 }
 
-static bool add_numbers(cJSON *object, const char *key, const double *numbers, int count)
-{
-    cJSON *array = cJSON_AddArrayToObject(object, key);
-    bool complete = array != NULL;
-    for (int i = 0; complete && i < count; i++) {
-        complete = cJSON_AddItemToArray(array, cJSON_CreateNumber(numbers[i]));
-    }
-    return complete;
-}
-
 static bool add_colours(cJSON *object, const char *key, const float colours[3])
 {
     const double numbers[3] = {tp_json_shortest(colours[0]), tp_json_shortest(colours[1]),
                                tp_json_shortest(colours[2])};
-    return add_numbers(object, key, numbers, 3);
-}
-
-static bool add_unless_zero(cJSON *object, const char *key, double number)
-{
-    return number == 0 || cJSON_AddNumberToObject(object, key, number);
+    return tp_json_add_numbers(object, key, numbers, 3);
 }
 
 static bool add_layout(cJSON *image, const tp_raw_layout *layout)
@@ -104,9 +89,9 @@ static bool add_layout(cJSON *image, const tp_raw_layout *layout)
            cJSON_AddStringToObject(object, "samples", tp_sample_format_name(layout->samples)) &&
            cJSON_AddNumberToObject(object, "channels", layout->channels) &&
            tp_json_add_optional_string(object, "byte_order", layout->is_big_endian ? "big" : "") &&
-           add_unless_zero(object, "header_bytes", (double)layout->header_bytes) &&
-           add_unless_zero(object, "footer_bytes", (double)layout->footer_bytes) &&
-           add_unless_zero(object, "stride_bytes", (double)layout->stride_bytes);
+           tp_json_add_unless_zero(object, "header_bytes", (double)layout->header_bytes) &&
+           tp_json_add_unless_zero(object, "footer_bytes", (double)layout->footer_bytes) &&
+           tp_json_add_unless_zero(object, "stride_bytes", (double)layout->stride_bytes);
 }
 
 static bool add_image(cJSON *images, const tp_frame_source *source)
@@ -118,16 +103,16 @@ static bool add_image(cJSON *images, const tp_frame_source *source)
     cJSON *image = cJSON_CreateObject();
     return cJSON_AddItemToArray(images, image) &&
            cJSON_AddStringToObject(image, "path", source->path) &&
-           add_unless_zero(image, "page", source->page) &&
+           tp_json_add_unless_zero(image, "page", source->page) &&
            (!source->layout.width || add_layout(image, &source->layout)) &&
-           (!source->has_telemetry_rows || add_numbers(image, "telemetry_rows", rows, 2));
+           (!source->has_telemetry_rows || tp_json_add_numbers(image, "telemetry_rows", rows, 2));
 }
 
 static bool add_motion(cJSON *root, const tp_motion *motion)
 {
     cJSON *object = cJSON_AddObjectToObject(root, "motion");
-    return add_numbers(object, "velocity_m_s", motion->velocity_m_s, 3) &&
-           add_numbers(object, "turn_rad_s", motion->turn_rad_s, 3);
+    return tp_json_add_numbers(object, "velocity_m_s", motion->velocity_m_s, 3) &&
+           tp_json_add_numbers(object, "turn_rad_s", motion->turn_rad_s, 3);
 }
 
 static tp_status encode_scene(FILE *stream, const void *content, tp_error *error)
@@ -149,7 +134,7 @@ static tp_status encode_scene(FILE *stream, const void *content, tp_error *error
          tp_json_add_pair(root, "disparity_range", file->range.min_px, file->range.max_px)) &&
         tp_json_add_optional_string(root, "sensor", sensor) &&
         (!file->has_black || add_colours(root, "black_level", file->black)) &&
-        add_unless_zero(root, "white_level", tp_json_shortest(file->white)) &&
+        tp_json_add_unless_zero(root, "white_level", tp_json_shortest(file->white)) &&
         (!has_white_balance(file) || add_colours(root, "white_balance", file->white_balance)) &&
         (!file->has_motion || add_motion(root, &file->motion));
     return tp_json_encode(stream, root, complete, error);

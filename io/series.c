@@ -38,11 +38,6 @@ static const char *skip_words(const char *words, int count)
     return words;
 }
 
-static int least(int a, int b)
-{
-    return a < b ? a : b;
-}
-
 static bool has_number(const tp_named_file *file)
 {
     return strpbrk(file->words, "0123456789") != NULL;
@@ -84,14 +79,15 @@ static label find_label(const tp_name_list *list)
         }
         /* The first space of a common tail ends a word that differs. */
         const int after = count_words(own + own_length - tail, tail) - (tail > 0 && tail < shorter);
-        common = (label){least(common.before, count_words(own, head)), least(common.after, after)};
+        common =
+            (label){tp_least(common.before, count_words(own, head)), tp_least(common.after, after)};
     }
     return common;
 }
 
 static int compare_keys(const entry *a, const entry *b)
 {
-    const int order = memcmp(a->key, b->key, least(a->key_length, b->key_length));
+    const int order = memcmp(a->key, b->key, tp_least(a->key_length, b->key_length));
     return order ? order : a->key_length - b->key_length;
 }
 
@@ -112,8 +108,8 @@ static int sort_into_moments(matching *match, int camera_count, label most)
         const bool is_numbered = find_numbered(list) != NULL;
         for (size_t i = 0; i < list->count; i++) {
             const label own = is_numbered && !has_number(&list->files[i]) ? (label){0, 0} : common;
-            const char *key = skip_words(list->files[i].words, least(own.before, most.before));
-            const int kept = count_words(key, strlen(key)) - least(own.after, most.after);
+            const char *key = skip_words(list->files[i].words, tp_least(own.before, most.before));
+            const int kept = count_words(key, strlen(key)) - tp_least(own.after, most.after);
             *next++ = (entry){&list->files[i], camera, 0, key, (int)(skip_words(key, kept) - key)};
         }
     }
@@ -132,7 +128,8 @@ static int find_moments(matching *match, int camera_count)
     label shortest = whole;
     for (int camera = 0; camera < camera_count; camera++) {
         const label own = find_label(&match->lists[camera]);
-        shortest = (label){least(shortest.before, own.before), least(shortest.after, own.after)};
+        shortest =
+            (label){tp_least(shortest.before, own.before), tp_least(shortest.after, own.after)};
     }
     const int by_whole = sort_into_moments(match, camera_count, whole);
     const int by_shortest = sort_into_moments(match, camera_count, shortest);

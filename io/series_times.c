@@ -12,11 +12,6 @@ enum { PARTS_OF_PERIOD = 3 };
 /* Shorter steps are those of a counter. */
 enum { LEAST_PERIOD_NS = 1000001, LEAST_PERIOD_TICKS = 1000 };
 
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 static int compare_times(const void *a, const void *b)
 {
     const entry *first = a, *second = b;
@@ -52,7 +47,7 @@ static bool read_times(const tp_name_list *list, int camera, tp_time_form form, 
     qsort(own, list->count, sizeof *own, compare_times);
     for (size_t i = 1; i < list->count; i++) {
         own[i].gap = own[i].time - own[i - 1].time;
-        own[i - 1].gap = least(own[i - 1].gap, own[i].gap);
+        own[i - 1].gap = tp_least(own[i - 1].gap, own[i].gap);
         if (own[i].gap == 0) {
             return false;
         }
@@ -78,10 +73,10 @@ int tp_sort_by_time(const tp_name_list *lists, int camera_count, tp_time_form fo
     int moments = 0;
     int64_t start = 0, gap = 0; /* of the moment in hand; a burst has less than the period */
     for (entry *at = entries; at < entries + count; at++) {
-        gap = least(gap, at->gap);
+        gap = tp_least(gap, at->gap);
         if (at == entries || at->time - start > (gap - 1) / PARTS_OF_PERIOD) {
             start = at->time;
-            gap = least(period, at->gap);
+            gap = tp_least(period, at->gap);
             moments++;
         }
         at->moment = moments - 1;

@@ -4,9 +4,9 @@
 
 #include <pthread.h>
 
-#include "app/batch/progress.h"
 #include "app/batch/shard.h"
 #include "app/input/sequence.h"
+#include "app/progress.h"
 #include "app/run/state.h"
 
 typedef struct batch_task {

@@ -1,6 +1,6 @@
 /* report.json. */
+#include "app/json_node.h"
 #include "app/offsets/state.h"
-#include "app/run/json_node.h"
 
 static void add_pair(node parent, const char *key, const int pair[2])
 {

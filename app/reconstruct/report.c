@@ -67,7 +67,7 @@ static void add_scene(node list, const reconstruction *job, int index)
     const scene_record *record = &job->scenes[index];
     const node entry = add(list, NULL, cJSON_CreateObject());
     add_text(entry, "name", job->sequence.names[index]);
-    add(entry, "time_s", cJSON_CreateNumber(job->waypoints[index].time_s));
+    add_number(entry, "time_s", job->waypoints[index].time_s);
     add_text(entry, "state",
              record->failure                   ? "failed"
              : reconstruct_is_lost(job, index) ? "lost"
@@ -107,8 +107,8 @@ static void add_model(node root, const reconstruction *job)
     const node model = add(root, "model", cJSON_CreateObject());
     add_float(model, "sigma_px", job->sigma_px);
     add_integer(model, "accumulated", job->accumulated);
-    add(model, "points", cJSON_CreateNumber((double)job->model.point_count));
-    add(model, "triangles", cJSON_CreateNumber((double)job->model.triangle_count));
+    add_number(model, "points", (double)job->model.point_count);
+    add_number(model, "triangles", (double)job->model.triangle_count);
     add(model, "origin_m", cJSON_CreateDoubleArray(job->model.origin_m, 3));
     add(model, "up", cJSON_CreateDoubleArray(job->model.up, 3));
     add_text(model, "image_path", job->image_folder[0] ? job->image_folder : NULL);

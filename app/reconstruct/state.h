@@ -3,8 +3,8 @@
 #ifndef APP_RECONSTRUCT_STATE_H
 #define APP_RECONSTRUCT_STATE_H
 
-#include "app/batch/progress.h"
 #include "app/input/sequence.h"
+#include "app/progress.h"
 #include "app/reconstruct/request.h"
 
 /** One scene's images. It points into itself. */

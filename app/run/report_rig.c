@@ -28,22 +28,22 @@ static void add_doubles(node parent, const char *key, const double *values, int 
 /* The lens and the pose have the keys of rig.json. */
 static void add_camera_model(node parent, const tp_view *view)
 {
-    add(parent, "focal_length_px", cJSON_CreateNumber(view->lens.focal_px[0]));
-    add(parent, "baseline_m", cJSON_CreateNumber(view->baseline_m));
-    add(parent, "disparity_offset_px", cJSON_CreateNumber(view->disparity_offset_px));
+    add_number(parent, "focal_length_px", view->lens.focal_px[0]);
+    add_number(parent, "baseline_m", view->baseline_m);
+    add_number(parent, "disparity_offset_px", view->disparity_offset_px);
 
     const node lens = add(parent, "lens", cJSON_CreateObject());
     add_text(lens, "model", tp_lens_model_name(view->lens.model));
     add_doubles(lens, "focal_px", view->lens.focal_px, 2);
     add_doubles(lens, "principal_px", view->lens.principal_px, 2);
-    add(lens, "skew_px", cJSON_CreateNumber(view->lens.skew_px));
+    add_number(lens, "skew_px", view->lens.skew_px);
     int terms = tp_lens_model_terms(view->lens.model);
     while (terms > 0 && view->lens.distortion[terms - 1] == 0) {
         terms--;
     }
     add_doubles(lens, "distortion", view->lens.distortion, terms);
     if (view->lens.model == TP_LENS_ELPHEL) {
-        add(lens, "radius_px", cJSON_CreateNumber(view->lens.radius_px));
+        add_number(lens, "radius_px", view->lens.radius_px);
     }
 
     const node pose = add(parent, "pose", cJSON_CreateObject());

@@ -3,7 +3,7 @@
 #define APP_RUN_REPORT_RIG_H
 
 #include "app/input/scene.h"
-#include "app/run/json_node.h"
+#include "app/json_node.h"
 
 /** @param settings  For the cameras' balance. */
 void report_rig(node root, const input_scene *inputs, const tp_settings *settings);

@@ -6,13 +6,6 @@
 #include "app/run/outputs.h"
 #include "app/run/report.h"
 
-static double lap_ms(run_state *run)
-{
-    const double start_s = run->lap_start_s;
-    run->lap_start_s = omp_get_wtime();
-    return 1e3 * (run->lap_start_s - start_s);
-}
-
 static tp_status read_given_disparity(run_state *run, tp_error *error)
 {
     const run_request *request = &run->request;
@@ -40,7 +33,7 @@ tp_status run_read(run_state *run, tp_error *error)
         run_complete_outputs(&run->request, run->inputs.rig.camera_count,
                              tp_rig_is_calibrated(&run->inputs.rig));
     }
-    run->stage_ms[RUN_STAGE_READ] = lap_ms(run);
+    run->stage_ms[RUN_STAGE_READ] = cli_lap_ms(&run->lap_start_s);
     return status;
 }
 
@@ -68,7 +61,7 @@ tp_status run_open_folder(run_state *run, tp_error *error)
 tp_status run_prepare(run_state *run, tp_scene_job *job, tp_error *error)
 {
     const tp_status status = run_plan(run, job, error);
-    run->stage_ms[RUN_STAGE_SETUP] = lap_ms(run);
+    run->stage_ms[RUN_STAGE_SETUP] = cli_lap_ms(&run->lap_start_s);
     return status;
 }
 
@@ -79,9 +72,9 @@ tp_status run_write(run_state *run, tp_error *error)
     tp_status status = run_finish(run, error);
     run->stage_ms[RUN_STAGE_SETTINGS] = scene->settings_ms;
     run->stage_ms[RUN_STAGE_MATCH] = scene->match_ms;
-    run->stage_ms[RUN_STAGE_PROCESS] = scene->process_ms + lap_ms(run);
+    run->stage_ms[RUN_STAGE_PROCESS] = scene->process_ms + cli_lap_ms(&run->lap_start_s);
     status = status ? status : run_write_outputs(run, error);
-    run->stage_ms[RUN_STAGE_WRITE] = lap_ms(run);
+    run->stage_ms[RUN_STAGE_WRITE] = cli_lap_ms(&run->lap_start_s);
     return status ? status : run_write_report(run, error);
 }
 

@@ -1,12 +1,6 @@
 /* report.json. */
-#include "app/run/json_node.h"
+#include "app/json_node.h"
 #include "app/spectra/state.h"
-
-/* NaN becomes null. */
-static void add_number(node parent, const char *key, double value)
-{
-    add(parent, key, cJSON_CreateNumber(value));
-}
 
 static void add_recording(node root, const spectra_state *run)
 {

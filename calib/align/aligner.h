@@ -6,6 +6,7 @@
 
 #include "calib/align/fit.h"
 #include "calib/align/search.h"
+#include "tileproc/lap.h"
 
 /* Of one scene. */
 typedef struct tp_scene_record {
@@ -36,9 +37,7 @@ typedef struct tp_aligner {
 /* Adds the time since the last call to a stage. */
 static inline void tp_charge_time(tp_aligner *aligner, tp_align_stage stage)
 {
-    const double now_s = omp_get_wtime();
-    aligner->report->stage_ms[stage] += 1e3 * (now_s - aligner->clock_s);
-    aligner->clock_s = now_s;
+    aligner->report->stage_ms[stage] += tp_lap_ms(&aligner->clock_s);
 }
 
 /* For when the drift has moved far from the context's rig. */

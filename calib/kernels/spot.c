@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "kernels/math/integers.h"
 #include "tileproc/fit/robust.h"
 #include "tileproc/quantile.h"
 
@@ -60,11 +61,6 @@ static bool find_moments(tp_spot *spot, double noise, double centroid[2])
     return total > 0;
 }
 
-static int clamp(int value, int most)
-{
-    return value < 0 ? 0 : value > most ? most : value;
-}
-
 /* Far from the peak there is only noise, which would pull on the centroid. */
 static bool cut_square(const tp_spread_grid *grid, const float *cell, int side, int peak,
                        tp_spot *spot, int first[2])
@@ -77,9 +73,9 @@ static bool cut_square(const tp_spread_grid *grid, const float *cell, int side, 
     }
     const int reach =
         (int)ceil(reach_per_width * sqrt(bright / M_PI) + least_reach_px * grid->oversampling);
-    spot->side = 1 + clamp(2 * reach, side - 1);
-    first[0] = clamp(peak % side - reach, side - spot->side);
-    first[1] = clamp(peak / side - reach, side - spot->side);
+    spot->side = 1 + tp_limit(2 * reach, 0, side - 1);
+    first[0] = tp_limit(peak % side - reach, 0, side - spot->side);
+    first[1] = tp_limit(peak / side - reach, 0, side - spot->side);
     spot->samples = calloc((size_t)spot->side * spot->side + 1, sizeof *spot->samples);
     for (int i = 0; spot->samples && i < spot->side * spot->side; i++) {
         spot->samples[i] = cell[(first[1] + i / spot->side) * side + first[0] + i % spot->side];

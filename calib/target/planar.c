@@ -6,6 +6,7 @@
 #include "calib/target/residuals.h"
 #include "tileproc/fit/fit.h"
 #include "tileproc/rig/view.h"
+#include "tileproc/xyz.h"
 
 enum { MOST_SAMPLES = 96, ROUNDS = 4, TERMS = 8 };
 
@@ -108,7 +109,7 @@ static tp_pose pose_of_homography(const double h[TERMS])
     const double sign = copysign(1, lean.x * h[6] + lean.y * h[7]);
     const tp_xyz x = {by_x.x * distance, by_x.y * distance, sign * lean.x};
     const tp_xyz y = {by_y.x * distance, by_y.y * distance, sign * lean.y};
-    const tp_xyz z = tp_cross(x, y);
+    const tp_xyz z = tp_xyz_cross(x, y);
     return (tp_pose){{{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}},
                      {h[2] * distance, h[5] * distance, distance}};
 }

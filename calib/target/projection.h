@@ -20,9 +20,4 @@ static inline tp_xy tp_pixel_of(const tp_optics *optics, tp_xyz point)
     return tp_pixel_of_ideal(optics, tp_ideal_image(optics, point));
 }
 
-static inline tp_xyz tp_cross(tp_xyz a, tp_xyz b)
-{
-    return (tp_xyz){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 #endif

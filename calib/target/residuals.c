@@ -5,6 +5,7 @@
 #include "tileproc/fit/robust.h"
 #include "tileproc/quantile.h"
 #include "tileproc/rig/view.h"
+#include "tileproc/xyz.h"
 
 #define LOST_SQUARE 1e12
 #define OUTLIER_DEVIATIONS 6.0
@@ -17,11 +18,6 @@ tp_viewing tp_viewing_of(const tp_model *model, const tp_board_view *view)
     const tp_pose camera_from_rig = tp_pose_inverse(&camera->pose);
     return (tp_viewing){model, view, tp_optics_of(&camera->lens),
                         tp_pose_compose(&camera_from_rig, &view->rig_from_board)};
-}
-
-static tp_xyz xyz_of(const double v[3])
-{
-    return (tp_xyz){v[0], v[1], v[2]};
 }
 
 static void store(tp_xyz v, double sign, double to[3])
@@ -40,7 +36,7 @@ double tp_corner_residual(const tp_viewing *viewing, int corner, double residual
     tp_board_point(model, tp_corner_index(&model->board, view, corner), on_board,
                    slopes ? by_shape : NULL);
     tp_pose_apply(&viewing->camera_from_board, on_board, point);
-    const tp_xy pixel = tp_pixel_of(&viewing->optics, xyz_of(point));
+    const tp_xy pixel = tp_pixel_of(&viewing->optics, tp_xyz_of(point));
     residual_px[0] = pixel.x - view->corners[corner].at_px[0];
     residual_px[1] = pixel.y - view->corners[corner].at_px[1];
     const double square = residual_px[0] * residual_px[0] + residual_px[1] * residual_px[1];
@@ -55,16 +51,16 @@ double tp_corner_residual(const tp_viewing *viewing, int corner, double residual
         return square;
     }
     tp_lens_slopes lens;
-    tp_find_lens_slopes(&viewing->optics, xyz_of(point), &lens);
+    tp_find_lens_slopes(&viewing->optics, tp_xyz_of(point), &lens);
     for (int axis = 0; axis < 2; axis++) {
         tp_corner_slopes *by = &slopes[axis];
-        const tp_xyz in_camera = xyz_of(lens.by_point[axis]);
+        const tp_xyz in_camera = tp_xyz_of(lens.by_point[axis]);
         const tp_xyz in_rig = tp_turn(model->cameras[view->camera].pose.rotation, in_camera);
         const tp_xyz in_board = tp_turn_back(viewing->camera_from_board.rotation, in_camera);
         memcpy(by->camera, lens.by_term[axis], sizeof lens.by_term[axis]);
-        store(tp_cross(in_camera, xyz_of(point)), 1, by->camera + TP_TERM_ROTATION);
+        store(tp_xyz_cross(in_camera, tp_xyz_of(point)), 1, by->camera + TP_TERM_ROTATION);
         store(in_rig, -1, by->camera + TP_TERM_POSITION);
-        store(tp_cross(xyz_of(on_board), in_board), 1, by->board);
+        store(tp_xyz_cross(tp_xyz_of(on_board), in_board), 1, by->board);
         store(in_rig, 1, by->board + 3);
         store(in_board, 1, by->displacement);
         for (int term = 0; term < TP_SHAPE_TERMS; term++) {

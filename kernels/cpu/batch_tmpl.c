@@ -1,5 +1,6 @@
 /* Direct sums and matrix products, in tiles that stay in registers. */
 #include "kernels/cpu/stages.h"
+#include "kernels/math/integers.h"
 #include "kernels/math/vectors.h"
 
 /* A panel of the chip meets a panel of lags within the first-level cache. */
@@ -18,11 +19,6 @@ typedef struct panel {
     float sums[PANEL_LAGS][PANEL_LAGS];
 } panel;
 
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
-
 /* Copies what a source has of `to`, from (left, top) on, and zeroes the rest. */
 static void fill(float *to, tp_extent to_size, const float *from, tp_extent size, int left, int top,
                  int rows)
@@ -30,7 +26,7 @@ static void fill(float *to, tp_extent to_size, const float *from, tp_extent size
     for (int y = 0; y < to_size.height; y++, to += to_size.width) {
         int kept = 0;
         if (y < rows && top + y < size.height) {
-            kept = smaller(size.width - left, to_size.width);
+            kept = tp_min_int(size.width - left, to_size.width);
             memcpy(to, from + (size_t)(top + y) * size.width + left, kept * sizeof *to);
         }
         memset(to + kept, 0, (to_size.width - kept) * sizeof *to);
@@ -64,15 +60,15 @@ static void sum_panel(const tp_sums *job, size_t index, int first_u, int first_v
 {
     const float *chip = job->chips + index * job->chip.width * job->chip.height;
     const float *window = job->windows + index * job->window.width * job->window.height;
-    const tp_extent lags = {smaller(job->lags.width - first_u, PANEL_LAGS),
-                            smaller(job->lags.height - first_v, PANEL_LAGS)};
+    const tp_extent lags = {tp_min_int(job->lags.width - first_u, PANEL_LAGS),
+                            tp_min_int(job->lags.height - first_v, PANEL_LAGS)};
     panel p;
     memset(p.sums, 0, sizeof p.sums);
     memset(p.chip, 0, MARGIN * sizeof p.chip[0]);
     for (int top = 0; top < job->chip.height; top += PANEL_HEIGHT) {
         for (int left = 0; left < job->chip.width; left += PANEL_WIDTH) {
-            const tp_extent part = {smaller(job->chip.width - left, PANEL_WIDTH),
-                                    smaller(job->chip.height - top, PANEL_HEIGHT)};
+            const tp_extent part = {tp_min_int(job->chip.width - left, PANEL_WIDTH),
+                                    tp_min_int(job->chip.height - top, PANEL_HEIGHT)};
             fill(p.chip[MARGIN], (tp_extent){PANEL_WIDTH, part.height + MARGIN}, chip, job->chip,
                  left, top, part.height);
             const int rows = part.height + TILE * tp_cells_along(lags.height, TILE) - 1;

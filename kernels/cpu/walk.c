@@ -4,6 +4,7 @@
 
 #include "kernels/math/basis.h"
 #include "kernels/math/correlation.h"
+#include "kernels/math/integers.h"
 #include "kernels/math/slant.h"
 #include "kernels/math/texture.h"
 
@@ -25,21 +26,6 @@ typedef struct plane {
 typedef struct block {
     int first_x, end_x, first_y, end_y;
 } block;
-
-static int min_int(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static int max_int(int a, int b)
-{
-    return a > b ? a : b;
-}
-
-static int divide_up(int a, int b)
-{
-    return (a + b - 1) / b;
-}
 
 static tp_cpu_worker *join(const tp_cpu_team *team, const tp_pass *pass)
 {
@@ -110,10 +96,10 @@ static tp_strip_rows find_strip(tp_cpu_worker *worker, block area, int plane_ind
 /* Writes the eight rows that the tiles of row `tile_y` have completed. */
 static void write_rows(const tp_pass *pass, block area, int tile_y, tp_strip_rows rows, float *to)
 {
-    const int strip_x = 8 * (area.first_x - 1) - 4, first_x = max_int(strip_x + 8, 0);
+    const int strip_x = 8 * (area.first_x - 1) - 4, first_x = tp_max_int(strip_x + 8, 0);
     const int end_x = area.end_x == pass->tiles_x ? pass->width : 8 * area.end_x - 4;
     const int top = 8 * tile_y - 4;
-    for (int y = max_int(top, 0); y < min_int(top + 8, pass->height); y++) {
+    for (int y = tp_max_int(top, 0); y < tp_min_int(top + 8, pass->height); y++) {
         memcpy(to + (size_t)y * pass->width + first_x,
                rows.upper + (ptrdiff_t)(y - top) * rows.stride + (first_x - strip_x),
                sizeof(float) * (end_x - first_x));
@@ -125,7 +111,7 @@ static void add_tile_row(const tp_cpu_stages *stages, tp_cpu_worker *worker, blo
 {
     tp_cpu_tile *tile = &worker->tile;
     const tp_pass *pass = tile->pass;
-    const int first_x = max_int(area.first_x - 1, 0);
+    const int first_x = tp_max_int(area.first_x - 1, 0);
     tp_matrix blend;
     for (int tile_x = first_x; tile_x < area.end_x; tile_x++) {
         if (tile_x <= first_x + 1 || tile_x == pass->tiles_x - 1) {
@@ -157,7 +143,7 @@ static void walk_block(const tp_cpu_stages *stages, tp_cpu_worker *worker, block
 
     /* One turn past the last row of the frame writes that row's lower half. */
     const int end_y = area.end_y + (area.end_y == pass->tiles_y);
-    for (int tile_y = max_int(area.first_y - 1, 0); tile_y < end_y; tile_y++) {
+    for (int tile_y = tp_max_int(area.first_y - 1, 0); tile_y < end_y; tile_y++) {
         if (tile_y < area.end_y) {
             add_tile_row(stages, worker, area, tile_y, planes, plane_count);
         }
@@ -174,12 +160,13 @@ static void walk_block(const tp_cpu_stages *stages, tp_cpu_worker *worker, block
 static void walk_grid(const tp_cpu_team *team, const tp_pass *pass)
 {
     plane planes[MAX_PLANES];
-    const int plane_count = max_int(list_planes(pass, &team->workers[0].tile, planes), 1);
+    const int plane_count = tp_max_int(list_planes(pass, &team->workers[0].tile, planes), 1);
     const int widest = TP_STRIP_FLOATS / (plane_count * 16 * 8) - 5; /* less the margins */
-    const int columns = divide_up(pass->tiles_x, widest);
-    const int wanted_rows = divide_up(BLOCKS_PER_THREAD * team->threads, columns);
-    const int rows =
-        team->threads == 1 ? 1 : min_int(wanted_rows, divide_up(pass->tiles_y, MIN_BLOCK_ROWS));
+    const int columns = tp_cells_along(pass->tiles_x, widest);
+    const int wanted_rows = tp_cells_along(BLOCKS_PER_THREAD * team->threads, columns);
+    const int rows = team->threads == 1
+                         ? 1
+                         : tp_min_int(wanted_rows, tp_cells_along(pass->tiles_y, MIN_BLOCK_ROWS));
 
 #pragma omp parallel for schedule(dynamic) num_threads(team->threads) if (rows * columns > 1)
     for (int i = 0; i < rows * columns; i++) {
@@ -213,7 +200,7 @@ static void track(const tp_cpu_stages *stages, tp_cpu_tile *tile)
 /* A row of tiles reads the same pixels and kernels as the next, so long chunks pay. */
 static int chunk_length(const tp_cpu_team *team, const tp_pass *pass)
 {
-    return max_int(pass->tile_count / (4 * BLOCKS_PER_THREAD * team->threads), 1);
+    return tp_max_int(pass->tile_count / (4 * BLOCKS_PER_THREAD * team->threads), 1);
 }
 
 static void walk_list(const tp_cpu_team *team, const tp_pass *pass,

@@ -4,6 +4,7 @@
 #define TP_MATH_VECTORS_H
 
 #include "kernels/grid.h"
+#include "kernels/math/integers.h"
 
 #ifdef __CUDACC__
 #include "kernels/cuda/vectors.cuh"
@@ -16,11 +17,6 @@ typedef struct tp_cell {
     int x, y, z;
     float *scratch;
 } tp_cell;
-
-TP_INLINE int tp_clamp_index(int index, int count)
-{
-    return index < 0 ? 0 : index >= count ? count - 1 : index;
-}
 
 TP_INLINE tp_vf tp_clamp(tp_vf x, float least, float most)
 {

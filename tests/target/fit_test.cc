@@ -131,17 +131,6 @@ TEST(Matrix, FindsEigenvectorsFromTheWeakest)
     }
 }
 
-TEST(Matrix, FixesWhatIsWeakOrTiedToAnother)
-{
-    // Only 2 p0 + p1 is measured, p2 to 1/3, and p3 to 10.
-    double matrix[] = {4, 0, 0, 0, 2, 1, 0, 0, 0, 0, 9, 0, 0, 0, 0, 0.01};
-    const double limits[] = {5, 5, 5, 5};
-    bool is_fixed[4] = {};
-    EXPECT_EQ(tp_fix_undetermined(matrix, 4, limits, is_fixed), 2);
-    EXPECT_EQ(std::vector<bool>(is_fixed, is_fixed + 4),
-              (std::vector<bool>{false, true, false, true}));
-}
-
 TEST(Robust, WeightsAreTheSlopesOfTheCosts)
 {
     for (const double square : {0.1, 2.0, 3.9, 50.0}) {

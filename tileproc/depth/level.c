@@ -15,13 +15,6 @@ typedef struct level_maps {
     tp_map chosen[2], voted[2], spare;
 } level_maps;
 
-float *tp_take(tp_arena *arena, size_t floats)
-{
-    float *part = arena->base ? arena->base + arena->used : NULL;
-    arena->used += (floats + TP_ROW_MULTIPLE - 1) / TP_ROW_MULTIPLE * TP_ROW_MULTIPLE;
-    return part;
-}
-
 tp_status tp_run_step(tp_context *ctx, const tp_search *search, tp_step step, tp_grid grid,
                       tp_error *error)
 {

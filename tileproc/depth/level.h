@@ -3,16 +3,9 @@
 #define TP_DEPTH_LEVEL_H
 
 #include "kernels/search.h"
+#include "tileproc/arena.h"
 #include "tileproc/depth.h"
 #include "tileproc/internal.h"
-
-/* Hands out parts of one buffer. With no `base` it only adds up their sizes. */
-typedef struct tp_arena {
-    float *base;
-    size_t used;
-} tp_arena;
-
-float *tp_take(tp_arena *arena, size_t floats);
 
 /* Starts a search from ctx->search, with the pass's views. */
 tp_status tp_begin_search(const tp_context *ctx, const tp_pass *pass, tp_search *search,

@@ -47,7 +47,7 @@ tp_status tp_fit(const tp_problem *problem, double *parameters, tp_fit_result *r
                  tp_error *error);
 
 /* The shared parameters' normal matrix, [count][count], with the groups eliminated: for
- * tp_invert(), tp_eigen() or tp_fix_undetermined(). Returns TP_OK, TP_ERR_FIT or TP_ERR_MEMORY. */
+ * tp_invert() or tp_eigen(). Returns TP_OK, TP_ERR_FIT or TP_ERR_MEMORY. */
 tp_status tp_fit_information(const tp_problem *problem, const double *parameters, double *matrix,
                              tp_error *error);
 

@@ -24,9 +24,4 @@ bool tp_invert(double *matrix, int count, const bool *is_fixed, double *inverse)
  * the directions that the data determine least. Spoils `matrix`. */
 void tp_eigen(double *matrix, int count, double *values, double *vectors);
 
-/* Adds to `is_fixed` the parameters that normal equations do not determine. The others are taken
- * from the best known down, for as long as the next has a standard deviation within its limit when
- * it is solved along with those before it. Spoils `matrix`. Returns how many it added. */
-int tp_fix_undetermined(double *matrix, int count, const double *limits, bool *is_fixed);
-
 #endif

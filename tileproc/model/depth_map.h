@@ -3,7 +3,7 @@
 #define TP_MODEL_DEPTH_MAP_H
 
 #include "tileproc/model.h"
-#include "tileproc/model/xyz.h"
+#include "tileproc/xyz.h"
 
 /* Sample (x, y) lies at spacing_px (x + 0.5, y + 0.5) in the reference view. */
 typedef struct tp_sampling {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/math/integers.h"
 #include "tileproc/model/vote.h"
 
 /* A patch gives way to a scene that has this many cells for each of its own. */
@@ -198,11 +199,6 @@ static bool make_node(const tp_fuser *fuser, tp_patch *patch, int index)
     return node->score > 0 && (node->is_confirmed || !is_doubted);
 }
 
-static int clamp(int value, int count)
-{
-    return value < 0 ? 0 : value < count ? value : count - 1;
-}
-
 static void copy_texels(const tp_sampling *grid, const tp_image *texture, tp_patch *patch)
 {
     const int spacing_px = grid->options.spacing_px, side = tp_texel_side(grid);
@@ -211,9 +207,10 @@ static void copy_texels(const tp_sampling *grid, const tp_image *texture, tp_pat
     const int top = start + TP_PATCH_CELLS * spacing_px * patch->row;
     uint8_t *texel = patch->texels;
     for (int y = 0; y < side; y++) {
-        const uint8_t *row = tp_image_row(texture, clamp(top + y, texture->height));
+        const uint8_t *row = tp_image_row(texture, tp_clamp_index(top + y, texture->height));
         for (int x = 0; x < side; x++) {
-            const uint8_t *pixel = row + (size_t)channels * clamp(left + x, texture->width);
+            const uint8_t *pixel =
+                row + (size_t)channels * tp_clamp_index(left + x, texture->width);
             for (int colour = 0; colour < 3; colour++) {
                 *texel++ = pixel[channels == 1 ? 0 : colour];
             }

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 
+#include "tileproc/arena.h"
 #include "tileproc/offsets/sums.h"
 #include "tileproc/offsets/weights.h"
 #include "tileproc/stages/prepare.h"
@@ -120,18 +121,10 @@ static tp_chip_work describe(const tp_offset_settings *s, bool is_complex)
         .max_variance = s->max_variance_px2};
 }
 
-/* Hands out arrays, each on whole cache lines and with one to spare. Without `first` it counts. */
-typedef struct arena {
-    char *first;
-    size_t bytes;
-} arena;
-
-static void *take(arena *room, size_t count, size_t bytes_each)
+/* With a line to spare after the array. */
+static void *take(tp_arena *room, size_t count, size_t bytes_each)
 {
-    enum { LINE = 128 };
-    void *taken = room->first ? room->first + room->bytes : NULL;
-    room->bytes += (count * bytes_each / LINE + 2) * LINE;
-    return taken;
+    return tp_take(room, count * bytes_each / sizeof(float) + 1 + TP_LINE_FLOATS);
 }
 
 static size_t phase_floats(const tp_chip_work *work, int side)
@@ -142,7 +135,7 @@ static size_t phase_floats(const tp_chip_work *work, int side)
 /* Only the states, which come first, outlive a stage. Returns the bytes. */
 static size_t place_arrays(tp_chip_work *work, void *first, int batch)
 {
-    arena room = {first};
+    tp_arena room = {first};
     tp_sums *sums = &work->sums;
     work->states = take(&room, batch, sizeof *work->states);
     sums->chips = work->amplitudes[0] = take(&room, batch, tp_area(sums->chip) * sizeof(float));
@@ -155,7 +148,7 @@ static size_t place_arrays(tp_chip_work *work, void *first, int batch)
     const size_t row = sums->window.width + sums->lags.width + TP_ZOOM_POINTS;
     work->scratch_stride = 2 * (row * sums->lags.height + sums->window.height);
     work->scratch = take(&room, batch, work->scratch_stride * sizeof *work->scratch);
-    return room.bytes;
+    return room.used * sizeof(float);
 }
 
 static size_t place_stages(stages *plan, void *first, int batch)

@@ -2,6 +2,7 @@
 
 #include "tileproc/internal.h"
 #include "tileproc/offsets/sums.h"
+#include "tileproc/within.h"
 
 tp_offset_settings tp_default_offset_settings(void)
 {
@@ -14,15 +15,6 @@ tp_offset_settings tp_default_offset_settings(void)
                                 .max_variance_px2 = 0.1f};
 }
 
-static tp_status check_range(const char *name, double value, double least, double most,
-                             tp_error *error)
-{
-    return value >= least && value <= most
-               ? TP_OK
-               : tp_fail(error, TP_ERR_ARGUMENT, "%s is %g, expected %g to %g", name, value, least,
-                         most);
-}
-
 tp_status tp_offset_settings_check(const tp_offset_settings *settings, tp_error *error)
 {
     if (!settings) {
@@ -30,11 +22,11 @@ tp_status tp_offset_settings_check(const tp_offset_settings *settings, tp_error 
     }
     const tp_offset_settings s = *settings;
     for (int axis = 0; axis < 2; axis++) {
-        TP_TRY(check_range(axis ? "the chip's height" : "the chip's width", s.chip_px[axis],
-                           TP_MIN_CHIP_SIDE, TP_MAX_CHIP_SIDE, error));
-        TP_TRY(check_range(axis ? "the search down" : "the search across", s.search_px[axis], 1,
-                           TP_MAX_SEARCH_PX, error));
-        TP_TRY(check_range("the ramp", s.ramp_rad_px[axis], -2 * M_PI, 2 * M_PI, error));
+        TP_TRY(tp_check_within(axis ? "the chip's height" : "the chip's width", s.chip_px[axis],
+                               TP_MIN_CHIP_SIDE, TP_MAX_CHIP_SIDE, error));
+        TP_TRY(tp_check_within(axis ? "the search down" : "the search across", s.search_px[axis], 1,
+                               TP_MAX_SEARCH_PX, error));
+        TP_TRY(tp_check_within("the ramp", s.ramp_rad_px[axis], -2 * M_PI, 2 * M_PI, error));
     }
     TP_TRY(tp_check_sum_method(s.method, error));
     if ((unsigned)s.deramp > TP_DERAMP_AMPLITUDE) {
@@ -43,18 +35,18 @@ tp_status tp_offset_settings_check(const tp_offset_settings *settings, tp_error 
     if ((unsigned)s.zoom > TP_ZOOM_SINC) {
         return tp_fail(error, TP_ERR_ARGUMENT, "%d is not a tp_zoom", (int)s.zoom);
     }
-    TP_TRY(check_range("the oversampling", s.oversampling, 1, TP_MAX_OVERSAMPLING, error));
-    TP_TRY(check_range("the zoom's side", s.zoom_side, 2, TP_MAX_ZOOM_SIDE, error));
+    TP_TRY(tp_check_within("the oversampling", s.oversampling, 1, TP_MAX_OVERSAMPLING, error));
+    TP_TRY(tp_check_within("the zoom's side", s.zoom_side, 2, TP_MAX_ZOOM_SIDE, error));
     if (s.zoom_side % (2 * s.oversampling)) {
         return tp_fail(error, TP_ERR_ARGUMENT,
                        "the zoom's side is %d, expected a multiple of %d, twice the oversampling",
                        s.zoom_side, 2 * s.oversampling);
     }
-    TP_TRY(check_range("the zoom's factor", s.zoom_factor, 1, TP_MAX_ZOOM_FACTOR, error));
-    TP_TRY(check_range("the SNR's radius", s.snr_radius, 1, TP_MAX_WINDOW_SIDE, error));
-    TP_TRY(check_range("the least SNR", s.min_snr, 0, INFINITY, error));
-    TP_TRY(check_range("the least peak", s.min_peak, -1, 1, error));
-    return check_range("the greatest variance", s.max_variance_px2, 0, INFINITY, error);
+    TP_TRY(tp_check_within("the zoom's factor", s.zoom_factor, 1, TP_MAX_ZOOM_FACTOR, error));
+    TP_TRY(tp_check_within("the SNR's radius", s.snr_radius, 1, TP_MAX_WINDOW_SIDE, error));
+    TP_TRY(tp_check_within("the least SNR", s.min_snr, 0, INFINITY, error));
+    TP_TRY(tp_check_within("the least peak", s.min_peak, -1, 1, error));
+    return tp_check_within("the greatest variance", s.max_variance_px2, 0, INFINITY, error);
 }
 
 const char *tp_offset_status_name(tp_offset_status status)

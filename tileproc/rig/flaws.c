@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/math/preparation/condition.h"
+
 enum { FURTHEST_NEIGHBOUR = 8 }; /* in pixels of one colour */
 
 #define LEAST_RESPONSE 1e-3f
@@ -19,8 +21,7 @@ typedef struct gain_map {
 static int colour_at(const gain_map *map, int x, int y, int channel)
 {
     const tp_preparation *rig = map->rig;
-    return rig->layout == TP_LAYOUT_BAYER ? ((x ^ rig->red_x) & 1) + ((y ^ rig->red_y) & 1)
-                                          : channel;
+    return rig->layout == TP_LAYOUT_BAYER ? TP_BAYER_COLOUR(rig, x, y) : channel;
 }
 
 static int index_of(const gain_map *map, int x, int y, int channel)

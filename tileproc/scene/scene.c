@@ -5,6 +5,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
+#include "tileproc/lap.h"
 #include "tileproc/stages/prepare.h"
 
 typedef struct scene {
@@ -15,13 +16,6 @@ typedef struct scene {
     float *disparity_px; /* of the tiles, in host memory */
     double lap_start_s;
 } scene;
-
-static double lap_ms(scene *s)
-{
-    const double start_s = s->lap_start_s;
-    s->lap_start_s = omp_get_wtime();
-    return 1e3 * (s->lap_start_s - start_s);
-}
 
 tp_job tp_fusion_job(const tp_scene_job *job)
 {
@@ -100,14 +94,14 @@ static tp_status process(tp_context *ctx, scene *s, tp_error *error)
 {
     const bool fuses = s->job->texture || s->job->correlation;
     TP_TRY(begin(ctx, s, error));
-    s->report.settings_ms = lap_ms(s);
+    s->report.settings_ms = tp_lap_ms(&s->lap_start_s);
     TP_TRY(find_disparity(ctx, s, fuses, error));
-    s->report.match_ms = lap_ms(s);
+    s->report.match_ms = tp_lap_ms(&s->lap_start_s);
     if (fuses) {
         TP_TRY(fuse(ctx, s, error));
     }
     TP_TRY(tp_wait(ctx, error));
-    s->report.process_ms = lap_ms(s);
+    s->report.process_ms = tp_lap_ms(&s->lap_start_s);
     s->report.saturation = tp_saturation(ctx, &s->report.settings);
     if (s->job->report) {
         *s->job->report = s->report;

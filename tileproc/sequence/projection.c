@@ -100,19 +100,3 @@ tp_xy tp_see_point(const tp_geometry *geometry, const tp_movement *movement, int
     const tp_xy at = tp_look(&own->working, ray, point.nearness);
     return tp_blindness(geometry, camera, at) == TP_CELL_SEEN ? at : (tp_xy){NAN, NAN};
 }
-
-void tp_project_tiles(const tp_context *ctx, const tp_geometry *geometry, const tp_passage *passage,
-                      const int *tiles, const float *disparity_px, int count, float *centres_px)
-{
-#pragma omp parallel for num_threads(ctx->host_threads)
-    for (int i = 0; i < count; i++) {
-        const tp_view_point point =
-            tp_carry_tile(geometry, passage, tiles ? tiles[i] : i, disparity_px[i]);
-        for (int camera = 0; camera < ctx->pass.cameras; camera++) {
-            const tp_xy at = tp_see_point(geometry, &passage->other, camera, point);
-            float *centre_px = centres_px + 2 * ((size_t)camera * count + i);
-            centre_px[0] = (float)at.x;
-            centre_px[1] = (float)at.y;
-        }
-    }
-}

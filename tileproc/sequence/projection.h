@@ -41,10 +41,4 @@ static inline double tp_point_disparity(const tp_geometry *geometry, tp_view_poi
     return geometry->focal_px * point.nearness / point.ray.z - geometry->disparity_offset_px;
 }
 
-/* Both steps for `count` tiles, on the context's threads.
- * `tiles` may be NULL for the first `count` of the grid; `disparity_px` is [count].
- * `centres_px` receives [camera][count][x, y]. */
-void tp_project_tiles(const tp_context *ctx, const tp_geometry *geometry, const tp_passage *passage,
-                      const int *tiles, const float *disparity_px, int count, float *centres_px);
-
 #endif

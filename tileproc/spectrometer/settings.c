@@ -2,6 +2,7 @@
 
 #include "tileproc/internal.h"
 #include "tileproc/spectrometer.h"
+#include "tileproc/within.h"
 
 /* Bins in a spectrum's plane, of all channels. */
 #define MOST_BINS 4294967296LL
@@ -14,22 +15,13 @@ int tp_spectrum_planes(tp_spectrum_mode mode, int polarisations)
                                                          : 4;
 }
 
-static tp_status check_range(const char *what, long long value, long long least, long long most,
-                             tp_error *error)
-{
-    return value >= least && value <= most
-               ? TP_OK
-               : tp_fail(error, TP_ERR_ARGUMENT, "%s is %lld, expected %lld to %lld", what, value,
-                         least, most);
-}
-
 static tp_status check_product(const tp_product *product, int channels, tp_error *error)
 {
-    TP_TRY(check_range("the FFT length", product->fft_length, 1, TP_MAX_FFT_LENGTH, error));
-    TP_TRY(check_range("the integration", product->integration, 1, INT32_MAX, error));
-    TP_TRY(check_range("the mode", product->mode, TP_MODE_TOTAL, TP_MODE_VOLTAGE_X, error));
-    return check_range("the FFT length times the channels",
-                       (long long)product->fft_length * channels, 1, MOST_BINS, error);
+    TP_TRY(tp_check_within("the FFT length", product->fft_length, 1, TP_MAX_FFT_LENGTH, error));
+    TP_TRY(tp_check_within("the integration", product->integration, 1, INT32_MAX, error));
+    TP_TRY(tp_check_within("the mode", product->mode, TP_MODE_TOTAL, TP_MODE_VOLTAGE_X, error));
+    return tp_check_within("the FFT length times the channels",
+                           (double)product->fft_length * channels, 1, MOST_BINS, error);
 }
 
 static tp_status check_antennas(const tp_spectrometer_settings *settings, tp_error *error)
@@ -42,7 +34,7 @@ static tp_status check_antennas(const tp_spectrometer_settings *settings, tp_err
     }
     if (count != 0 && count != 1 && count != antennas) {
         return tp_fail(error, TP_ERR_ARGUMENT,
-                       "there are %d weights, expected 1, or one for each of the %d antennas",
+                       "there are %d weights, expected 1, or as many as the antennas, which are %d",
                        count, antennas);
     }
     if (count && !settings->weights) {
@@ -62,25 +54,25 @@ tp_status tp_spectrometer_settings_check(const tp_spectrometer_settings *setting
     if (!settings) {
         return tp_fail(error, TP_ERR_ARGUMENT, "the settings are NULL");
     }
-    TP_TRY(check_range("the number of channels", settings->channels, 1, TP_MAX_COARSE_CHANNELS,
-                       error));
-    TP_TRY(check_range("the number of polarisations", settings->polarisations, 1, 2, error));
+    TP_TRY(tp_check_within("the number of channels", settings->channels, 1, TP_MAX_COARSE_CHANNELS,
+                           error));
+    TP_TRY(tp_check_within("the number of polarisations", settings->polarisations, 1, 2, error));
     const int bits = settings->bits;
     if (bits != 0 && bits != 4 && bits != 8 && bits != 16) {
         return tp_fail(error, TP_ERR_ARGUMENT, "the samples have %d bits, expected 4, 8 or 16",
                        bits);
     }
-    TP_TRY(
-        check_range("the number of products", settings->product_count, 1, TP_MAX_PRODUCTS, error));
+    TP_TRY(tp_check_within("the number of products", settings->product_count, 1, TP_MAX_PRODUCTS,
+                           error));
     for (int i = 0; i < settings->product_count; i++) {
         tp_error cause;
         if (check_product(&settings->products[i], settings->channels, &cause) != TP_OK) {
             return tp_fail(error, TP_ERR_ARGUMENT, "product %d: %s", i, cause.message);
         }
     }
-    TP_TRY(check_range("the buffer's length", (long long)settings->buffer_samples, 0,
-                       TP_MAX_BLOCK_SAMPLES, error));
-    TP_TRY(check_range("the number of channels in a batch", settings->batch_channels, 0,
-                       TP_MAX_COARSE_CHANNELS, error));
+    TP_TRY(tp_check_within("the buffer's length", (double)settings->buffer_samples, 0,
+                           TP_MAX_BLOCK_SAMPLES, error));
+    TP_TRY(tp_check_within("the number of channels in a batch", settings->batch_channels, 0,
+                           TP_MAX_COARSE_CHANNELS, error));
     return check_antennas(settings, error);
 }

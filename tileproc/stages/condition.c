@@ -1,5 +1,6 @@
 #include "tileproc/stages/condition.h"
 
+#include "kernels/math/integers.h"
 #include "kernels/math/levels.h"
 
 static const tp_levels unchanged = {{INFINITY, INFINITY, INFINITY}, {0, 0, 0}, {1, 1, 1}};
@@ -56,11 +57,6 @@ static tp_status reserve_frame(tp_context *ctx, tp_slot slot, int width, int hei
     return TP_OK;
 }
 
-static int larger(int a, int b)
-{
-    return a > b ? a : b;
-}
-
 static tp_status run_steps(tp_context *ctx, tp_error *error)
 {
     const tp_preparation *work = &ctx->preparation;
@@ -71,10 +67,10 @@ static tp_status run_steps(tp_context *ctx, tp_error *error)
         tp_grid *samples = &grids[TP_PREPARE_condition], *defects = &grids[TP_PREPARE_mend];
         if (frame->conditioned) {
             const int rows = tp_cells_along(frame->height, TP_CONDITIONED_ROWS);
-            *samples = (tp_grid){larger(samples->columns, frame->width * channels),
-                                 larger(samples->rows, rows), cameras};
+            *samples = (tp_grid){tp_max_int(samples->columns, frame->width * channels),
+                                 tp_max_int(samples->rows, rows), cameras};
         }
-        *defects = (tp_grid){larger(defects->columns, frame->defect_count), 1, cameras};
+        *defects = (tp_grid){tp_max_int(defects->columns, frame->defect_count), 1, cameras};
         if (frame->resampled) {
             grids[TP_PREPARE_resample] = (tp_grid){
                 work->width * channels, tp_cells_along(work->height, TP_WARPED_ROWS), cameras};

@@ -5,6 +5,7 @@
 #include <stdalign.h>
 
 #include "kernels/math/chips/amplitudes.h"
+#include "kernels/math/integers.h"
 
 /* Where a window has less than this share of its energy, the sums hold little but rounding. */
 #define TP_LEAST_ENERGY_SHARE 1e-10f
@@ -119,11 +120,6 @@ TP_INLINE tp_best tp_find_best(const float *surface, tp_extent size, int stride)
         best = tp_better(best, here);
     }
     return tp_crew_best(best);
-}
-
-TP_INLINE int tp_limit(int value, int least, int most)
-{
-    return value < least ? least : value > most ? most : value;
 }
 
 TP_INLINE float tp_find_snr(const float *surface, tp_extent lags, tp_best best, int radius)

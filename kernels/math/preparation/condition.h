@@ -6,11 +6,14 @@
 #include "kernels/math/vectors.h"
 #include "kernels/preparation.h"
 
+/* A macro, since x may be a number or a vector. */
+#define TP_BAYER_COLOUR(p, x, y) ((((x) ^ (p)->red_x) & 1) + (((y) ^ (p)->red_y) & 1))
+
 TP_INLINE tp_vi tp_colours_of_samples(const tp_preparation *p, tp_layout layout, tp_cell cell,
                                       int y)
 {
     const tp_vi sample = tp_to_int(tp_columns(cell));
-    return layout == TP_LAYOUT_BAYER ? ((sample ^ p->red_x) & 1) + ((y ^ p->red_y) & 1)
+    return layout == TP_LAYOUT_BAYER ? TP_BAYER_COLOUR(p, sample, y)
            : layout == TP_LAYOUT_RGB ? sample % 3
                                      : sample & 0;
 }

@@ -1,6 +1,6 @@
 /* Sums and products of vectors. */
-#ifndef TP_MODEL_XYZ_H
-#define TP_MODEL_XYZ_H
+#ifndef TP_XYZ_H
+#define TP_XYZ_H
 
 #include "kernels/math/lens.h"
 

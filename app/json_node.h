@@ -1,6 +1,6 @@
 /* Building a JSON tree, with one check for memory at the end. */
-#ifndef APP_RUN_JSON_NODE_H
-#define APP_RUN_JSON_NODE_H
+#ifndef APP_JSON_NODE_H
+#define APP_JSON_NODE_H
 
 #include <stdbool.h>
 
@@ -23,6 +23,9 @@ node add(node parent, const char *key, cJSON *value);
 void add_text(node parent, const char *key, const char *text);
 
 void add_integer(node parent, const char *key, int value);
+
+/** NaN becomes null. */
+void add_number(node parent, const char *key, double value);
 
 /** With the fewest digits that read back as the same float. NaN becomes null. */
 void add_float(node parent, const char *key, float value);

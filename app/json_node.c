@@ -1,4 +1,4 @@
-#include "app/run/json_node.h"
+#include "app/json_node.h"
 
 #include <math.h>
 
@@ -20,9 +20,14 @@ void add_text(node parent, const char *key, const char *text)
     add(parent, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
 }
 
-void add_integer(node parent, const char *key, int value)
+void add_number(node parent, const char *key, double value)
 {
     add(parent, key, cJSON_CreateNumber(value));
+}
+
+void add_integer(node parent, const char *key, int value)
+{
+    add_number(parent, key, value);
 }
 
 void add_float(node parent, const char *key, float value)

@@ -1,4 +1,4 @@
-#include "app/batch/progress.h"
+#include "app/progress.h"
 
 #include <math.h>
 #include <omp.h>

@@ -1,6 +1,6 @@
-/* What a batch tells on standard error while it runs. It serves one thread at a time. */
-#ifndef APP_BATCH_PROGRESS_H
-#define APP_BATCH_PROGRESS_H
+/* What a command of many scenes tells on standard error. It serves one thread at a time. */
+#ifndef APP_PROGRESS_H
+#define APP_PROGRESS_H
 
 #include "app/input/warnings.h"
 
