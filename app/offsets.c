@@ -127,7 +127,7 @@ static void print_summary(const offsets_state *run)
         printf("%s %dx%d %s%s", i ? "secondary" : "reference", source->info->width,
                source->info->height, source_kind(source), i ? "\n" : ", ");
     }
-    const offsets_grid *grid = &run->grid;
+    const tp_chip_grid *grid = &run->grid;
     if (run->request.list_path) {
         printf("%zu chip%s", run->chip_count, run->chip_count == 1 ? "" : "s");
     } else {

@@ -63,7 +63,7 @@ static void print_images(const input_scene *inputs)
            tp_sensor_name(inputs->rig.sensor));
     size_t stuck = 0;
     for (int i = 0; i < count; i++) {
-        stuck += inputs->stuck[i].count;
+        stuck += inputs->estimates.stuck[i].count;
     }
     if (stuck) {
         printf("found %zu hot or dead pixel%s\n", stuck, stuck == 1 ? "" : "s");

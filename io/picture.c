@@ -191,3 +191,14 @@ tp_status tp_read_float_page(const char *path, const char *page_name, tp_picture
     status = status ? status : tp_picture_widen(picture, TP_PIXEL_F32, error);
     return finish(status, path, &input, picture, error);
 }
+
+void tp_take_raw_levels(const tp_raw_info *raw, tp_conditioning *levels)
+{
+    /* A raw file's 0 is a black level too: that of a linearised JP4, for one. */
+    if (raw->mosaic >= TP_SENSOR_RGGB || raw->black[0] != 0 || raw->white > 0) {
+        memcpy(levels->black, raw->black, sizeof levels->black);
+    }
+    if (raw->white > 0) {
+        levels->white = raw->white;
+    }
+}

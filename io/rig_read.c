@@ -5,6 +5,7 @@
 
 #include "io/input.h"
 #include "io/rig_json.h"
+#include "tileproc/estimate.h"
 
 /* Far above any real value. The rig's own check has the limits that matter. */
 static const double largest = 1e30;
@@ -252,7 +253,7 @@ static void read_rig(tp_json *json, tp_rig_file *file)
         rig->width = rig->cameras[0].width;
         rig->height = rig->cameras[0].height;
     }
-    rig->reference = rig->camera_count > 2 ? TP_REFERENCE_CENTRE : 0;
+    rig->reference = tp_default_reference(rig->camera_count);
     rig->baseline_m = positive_or(json, root, "baseline_m", 0);
     if (rig->baseline_m > 0 && !rig->cameras[0].lens.model) {
         tp_json_fail(json, root, "\"baseline_m\" needs cameras that have a lens and a pose");

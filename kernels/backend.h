@@ -53,6 +53,7 @@ typedef struct tp_device_ops {
     const char *(*integrate)(tp_device *device, const tp_integration *job);
     const char *(*sum_antennas)(tp_device *device, const tp_antenna_sum *job);
     const char *(*wait)(tp_device *device);
+    const char *(*set_stream)(tp_device *device, void *stream); /* of CUDA alone */
     const char *(*start_timer)(tp_device *device);
     const char *(*stop_timer)(tp_device *device, double *elapsed_ms);
 } tp_device_ops;

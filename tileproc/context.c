@@ -191,6 +191,13 @@ tp_status tp_wait(tp_context *ctx, tp_error *error)
     return tp_check_device(ctx, ctx->device->ops->wait(ctx->device), error);
 }
 
+tp_status tp_context_set_stream(tp_context *ctx, void *stream, tp_error *error)
+{
+    return ctx->backend == TP_BACKEND_CUDA
+               ? tp_check_device(ctx, ctx->device->ops->set_stream(ctx->device, stream), error)
+               : TP_OK;
+}
+
 tp_status tp_timer_start(tp_context *ctx, tp_error *error)
 {
     return tp_check_device(ctx, ctx->device->ops->start_timer(ctx->device), error);

@@ -124,7 +124,7 @@ static tp_status solve(const request *wanted, target_result *result, tp_error *e
     tp_rig *rig = &result->rig;
     *rig = images->first.rig_file.rig;
     if (!tp_rig_is_calibrated(rig)) {
-        rig->reference = rig->camera_count <= 2 ? 0 : TP_REFERENCE_CENTRE;
+        rig->reference = tp_default_reference(rig->camera_count);
     }
     return tp_calibrate_target(result->board, images->sightings, images->shot_count,
                                &wanted->options, rig, &result->outcome, &result->details, error);

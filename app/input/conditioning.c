@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "app/cli.h"
-#include "app/input/estimate.h"
 #include "app/input/frames.h"
 
 static bool is_mosaic(tp_sensor sensor)
@@ -68,7 +67,7 @@ tp_status conditioning_merge_sensor(const input_request *request, const window *
         }
     } else if (file->lacks_sensor) {
         sensor = image->channels == 3 ? TP_SENSOR_RGB : TP_SENSOR_MONO;
-        if (sensor == TP_SENSOR_MONO && estimate_is_mosaic(image)) {
+        if (sensor == TP_SENSOR_MONO && tp_looks_like_mosaic(image)) {
             input_warn(inputs->warnings,
                        "%s looks like a Bayer mosaic, but is taken as grey: give its pattern with "
                        "--bayer, or --sensor mono",
@@ -90,16 +89,14 @@ tp_status conditioning_merge_sensor(const input_request *request, const window *
 static tp_status merge_camera_levels(input_scene *inputs, int camera, tp_error *error)
 {
     const tp_scene_file *scene = &inputs->scene;
-    const tp_raw_info *raw = &inputs->pictures[camera].raw;
     tp_rig *rig = &inputs->rig_file.rig;
     tp_conditioning *levels = &rig->cameras[camera].conditioning;
-    /* A raw file's 0 is a black level too: that of a linearised JP4, for one. */
-    const bool file_has_black = is_mosaic(raw->mosaic) || raw->black[0] != 0 || raw->white > 0;
-    if (scene->has_black || file_has_black) {
-        memcpy(levels->black, scene->has_black ? scene->black : raw->black, sizeof levels->black);
+    tp_take_raw_levels(&inputs->pictures[camera].raw, levels);
+    if (scene->has_black) {
+        memcpy(levels->black, scene->black, sizeof levels->black);
     }
-    if (scene->white > 0 || raw->white > 0) {
-        levels->white = scene->white > 0 ? scene->white : raw->white;
+    if (scene->white > 0) {
+        levels->white = scene->white;
     }
     for (int colour = 0; colour < tp_sensor_colours(rig->sensor); colour++) {
         if (levels->white > 0 && levels->white <= levels->black[colour]) {

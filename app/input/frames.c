@@ -1,8 +1,5 @@
 #include "app/input/frames.h"
 
-#include <math.h>
-#include <stdio.h>
-
 #include "app/input/parallel.h"
 
 const char *frames_type_name(tp_pixel_type type)
@@ -17,33 +14,16 @@ const char *frames_channels_name(const tp_image *image)
     return image->channels == 1 ? "grey" : "RGB";
 }
 
-/* NaN would spread to the tiles around it, and so would a "no data" mark such as -FLT_MAX: the
- * correlation takes pixels to the fourth power. */
-static tp_status check_float_pixels(const char *path, const tp_image *image, tp_error *error)
-{
-    const float limit = 1e9f;
-    for (int y = 0; image->type == TP_PIXEL_F32 && y < image->height; y++) {
-        const float *row = tp_image_row(image, y);
-        for (int i = 0; i < image->width * image->channels; i++) {
-            if (!(fabsf(row[i]) <= limit)) {
-                char value[32];
-                snprintf(value, sizeof value, "%g", row[i]);
-                return tp_fail(error, TP_ERR_FORMAT,
-                               "%s: pixel (%d, %d) is %s, expected a finite number within +-%g",
-                               path, i / image->channels, y, isnan(row[i]) ? "NaN" : value, limit);
-            }
-        }
-    }
-    return TP_OK;
-}
-
 static tp_status read_frame(void *context, int camera, tp_error *error)
 {
     input_scene *inputs = context;
     const tp_frame_source *source = &inputs->scene.images[camera];
     tp_picture *picture = &inputs->pictures[camera];
     const tp_status status = tp_read_frame(source, picture, error);
-    return status ? status : check_float_pixels(source->path, &picture->image, error);
+    if (status == TP_OK && tp_check_pixels(&picture->image, error) != TP_OK) {
+        return tp_fail(error, TP_ERR_FORMAT, "%s: %s", source->path, error->message);
+    }
+    return status;
 }
 
 static tp_status refuse_unlike(const input_scene *inputs, int camera, tp_error *error)

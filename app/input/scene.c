@@ -1,17 +1,10 @@
 #include "app/input/scene.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "app/input/conditioning.h"
-#include "app/input/estimate.h"
 #include "app/input/frames.h"
 #include "app/input/lending.h"
-#include "app/input/parallel.h"
-
-/* Of the frame, from its middle. Real lenses stay well within it; a calibration for images of
- * twice or two thirds the size does not. */
-static const double max_principal_offset = 0.15;
 
 static tp_status import_rig(const input_request *request, input_scene *inputs, tp_error *error)
 {
@@ -68,9 +61,9 @@ static tp_status pad_tiny_image(input_scene *inputs, tp_error *error)
 static tp_status check_principal_point(const input_scene *inputs, int camera, tp_error *error)
 {
     const tp_image *image = &inputs->pictures[camera].image;
-    const double *point = inputs->rig_file.rig.cameras[camera].lens.principal_px;
-    if (fabs(point[0] / image->width - 0.5) <= max_principal_offset &&
-        fabs(point[1] / image->height - 0.5) <= max_principal_offset) {
+    const tp_lens *lens = &inputs->rig_file.rig.cameras[camera].lens;
+    const double *point = lens->principal_px;
+    if (tp_lens_suits_frame(lens, image->width, image->height)) {
         return TP_OK;
     }
     return tp_fail(error, TP_ERR_ARGUMENT,
@@ -157,40 +150,12 @@ static tp_status place_reference(const input_request *request, input_scene *inpu
 {
     inputs->reference = request->reference;
     if (request->reference == INPUT_DEFAULT_REFERENCE && !request->position_count) {
-        inputs->reference = inputs->rig.camera_count <= 2 ? 0 : TP_REFERENCE_CENTRE;
+        inputs->reference = tp_default_reference(inputs->rig.camera_count);
     }
     const tp_status status = inputs->reference == INPUT_DEFAULT_REFERENCE
                                  ? TP_OK
                                  : tp_rig_set_reference(&inputs->rig, inputs->reference, error);
     return status ? status : tp_rig_view(&inputs->rig, &inputs->view, error);
-}
-
-/* A rig that lists a camera's defects is taken to list them all. */
-static tp_status find_defects(void *context, int camera, tp_error *error)
-{
-    input_scene *inputs = context;
-    tp_conditioning *conditioning = &inputs->rig.cameras[camera].conditioning;
-    if (conditioning->defect_count) {
-        return TP_OK;
-    }
-    stuck_list *stuck = &inputs->stuck[camera];
-    const tp_status status = stuck_find(&inputs->views[camera], stuck, error);
-    conditioning->defects = stuck->count ? stuck->pixels : NULL;
-    conditioning->defect_count = stuck->count;
-    return status;
-}
-
-static tp_status estimate_levels(input_scene *inputs, tp_error *error)
-{
-    tp_rig *rig = &inputs->rig;
-    estimate_white_levels(rig, inputs->views);
-    /* Only a mosaic is surely raw: RGB may have been balanced already. */
-    if (rig->sensor < TP_SENSOR_RGGB || rig->white_balance[0] > 0) {
-        return TP_OK;
-    }
-    const tp_status status = estimate_white_balance(rig, inputs->views, error);
-    inputs->is_white_balance_estimated = rig->white_balance[0] > 0;
-    return status;
 }
 
 tp_status input_read_scene(const input_request *request, input_scene *inputs, tp_error *error)
@@ -214,11 +179,9 @@ tp_status input_read_scene(const input_request *request, input_scene *inputs, tp
         status = status ? status : place_reference(request, inputs, error);
     }
     inputs->placed = inputs->rig;
-    status = status ? status : estimate_levels(inputs, error);
-    if (status == TP_OK && !request->no_repair) {
-        status = parallel_for(inputs->rig.camera_count, find_defects, inputs, error);
-    }
-    return status;
+    return status ? status
+                  : tp_estimate_conditioning(&inputs->rig, inputs->views, !request->no_repair,
+                                             &inputs->estimates, error);
 }
 
 const tp_motion *input_motion(const input_scene *inputs)
@@ -254,12 +217,12 @@ void input_scene_free(input_scene *inputs)
 {
     for (int i = 0; i < TP_MAX_CAMERAS; i++) {
         tp_picture_free(&inputs->pictures[i]);
-        free(inputs->stuck[i].pixels);
         free(inputs->window_masks[i]);
     }
     if (!inputs->borrows_rig_file) {
         tp_rig_file_free(&inputs->rig_file);
     }
+    tp_estimates_free(&inputs->estimates);
     tp_scene_file_free(&inputs->scene_file);
     tp_middlebury_free(&inputs->middlebury);
 }

@@ -3,11 +3,11 @@
 #define APP_INPUT_SCENE_H
 
 #include "app/input/request.h"
-#include "app/input/stuck.h"
 #include "app/input/warnings.h"
 #include "app/input/window.h"
 #include "app/paths.h"
 #include "tileproc/io.h"
+#include "tileproc/tileproc.h"
 
 typedef struct input_scene {
     /** Optional: a scene that was read with the same options, and outlives this one. Its rig is
@@ -26,7 +26,7 @@ typedef struct input_scene {
     tp_rig rig;    /**< With its reference view, and the conditioning from every source. */
     tp_view view;  /**< It has a lens if the rig is metric. */
     int reference; /**< INPUT_DEFAULT_REFERENCE stands for the origin of --positions. */
-    bool is_white_balance_estimated;
+    tp_estimates estimates;
     tp_image views[TP_MAX_CAMERAS];
     window tiny; /**< A lone image's own pixels, if it was padded to the least frame. */
     input_warnings *warnings; /**< The command's. */
@@ -37,7 +37,6 @@ typedef struct input_scene {
     tp_middlebury middlebury;
     tp_rig_file rig_file; /**< Without what was only estimated from this scene. */
     tp_picture pictures[TP_MAX_CAMERAS];
-    stuck_list stuck[TP_MAX_CAMERAS];
     window windows[TP_MAX_CAMERAS];
     void *window_masks[TP_MAX_CAMERAS];
 

@@ -52,7 +52,7 @@ static void add_chips(node root, const offsets_state *run)
         add_text(chips, "gross_file", request->gross_path);
         add(chips, "merge_gross", cJSON_CreateBool(request->merges_gross));
     }
-    add_pair(chips, "gross_px", request->gross);
+    add_pair(chips, "gross_px", request->grid.gross);
     const node statuses = add(root, "statuses", cJSON_CreateObject());
     for (int i = 0; i < OFFSETS_STATUS_COUNT; i++) {
         add_integer(statuses, tp_offset_status_name(i), (int)run->status_counts[i]);

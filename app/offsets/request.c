@@ -239,7 +239,7 @@ static void parse_option(int option, char *value, offsets_request *request, int 
         break;
     case START:
         parse_pair("--start", value, ",", 0, MAX_PX, request->grid.start);
-        request->has_start = true;
+        request->grid.has_start = true;
         break;
     case STEP:
         parse_pair("--step", value, "xX", 1, MAX_PX, request->grid.step);
@@ -251,7 +251,7 @@ static void parse_option(int option, char *value, offsets_request *request, int 
         request->list_path = cli_path("--list", value);
         break;
     case GROSS:
-        parse_pair("--gross", value, ",", -MAX_PX, MAX_PX, request->gross);
+        parse_pair("--gross", value, ",", -MAX_PX, MAX_PX, request->grid.gross);
         break;
     case GROSS_FILE:
         request->gross_path = cli_path("--gross-file", value);

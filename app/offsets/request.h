@@ -9,11 +9,6 @@ enum { OFFSETS_TIFF, OFFSETS_CSV, OFFSETS_BIP, OFFSETS_OUTPUT_COUNT };
 
 typedef enum mosaic_choice { MOSAIC_AUTO, MOSAIC_YES, MOSAIC_NO } mosaic_choice;
 
-/** Pairs are x, then y. */
-typedef struct offsets_grid {
-    int start[2], step[2], count[2];
-} offsets_grid;
-
 typedef struct offsets_request {
     const char *paths[2];     /**< The reference's and the secondary's. */
     tp_raw_layout layouts[2]; /**< The width is 0 unless it was given. */
@@ -21,9 +16,7 @@ typedef struct offsets_request {
     float no_data; /**< NaN unless it was given. */
 
     const char *list_path, *gross_path;
-    offsets_grid grid; /**< Its count is 0 unless it was given. */
-    bool has_start;
-    int gross[2];
+    tp_chip_grid grid; /**< Its gross offset is for a list too. */
 
     tp_offset_settings settings;
     tp_options backend;

@@ -11,7 +11,7 @@ enum { OFFSETS_STATUS_COUNT = TP_OFFSET_UNCERTAIN + 1 };
 typedef struct offsets_state {
     offsets_request request;
     offsets_source sources[2];
-    offsets_grid grid; /**< Of a list, only the count is set: one column. */
+    tp_chip_grid grid; /**< Of a list, only the count is set: one column. */
     tp_chip *chips;
     tp_offset *offsets;
     size_t chip_count;

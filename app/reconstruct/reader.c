@@ -37,7 +37,7 @@ static tp_status give_lenses(const reconstruct_request *request, input_scene *in
     }
     rig->baseline_m = unit_m;
     if (inputs->reference == INPUT_DEFAULT_REFERENCE) {
-        inputs->reference = rig->camera_count == 2 ? 0 : TP_REFERENCE_CENTRE;
+        inputs->reference = tp_default_reference(rig->camera_count);
     }
     const tp_status status = tp_rig_set_reference(rig, inputs->reference, error);
     return status ? status : tp_rig_view(rig, &inputs->view, error);
@@ -52,7 +52,7 @@ static tp_status follow_lender(input_scene *inputs, tp_error *error)
                        inputs->scene.images[0].path, frames_type_name(inputs->views[0].type),
                        frames_type_name(lender->views[0].type), lender->scene.images[0].path);
     }
-    if (lender->is_white_balance_estimated) {
+    if (lender->estimates.has_white_balance) {
         memcpy(inputs->rig.white_balance, lender->rig.white_balance,
                sizeof inputs->rig.white_balance);
     }

@@ -12,7 +12,7 @@ static tp_rig at_input_scale(const input_scene *inputs)
     memset(rig.white_balance, 0, sizeof rig.white_balance);
     for (int i = 0; i < rig.camera_count; i++) {
         rig.cameras[i].conditioning.white = 0;
-        if (inputs->stuck[i].count) {
+        if (inputs->estimates.stuck[i].count) {
             rig.cameras[i].conditioning.defect_count = 0;
         }
     }

@@ -34,10 +34,10 @@ static tp_status write_depth(const run_state *run, const run_file *file, tp_erro
 {
     value_map depth;
     tp_status status = value_map_copy(&run->results.pixel_disparity, &depth, error);
-    for (size_t i = 0; status == TP_OK && i < value_map_count(&depth); i++) {
-        depth.values[i] = tp_depth_m(&run->inputs.view, depth.values[i]);
+    if (status == TP_OK) {
+        tp_find_depths(&run->inputs.view, depth.values, value_map_count(&depth), depth.values);
+        status = write_map(run, file, &depth, error);
     }
-    status = status ? status : write_map(run, file, &depth, error);
     value_map_free(&depth);
     return status;
 }

@@ -91,7 +91,7 @@ static void add_camera(node entry, const input_scene *inputs, int index)
     add_text(entry, "kernels", kernels);
     add_text(entry, "flat", file->flat_paths[index]);
     add_text(entry, "mask", file->mask_paths[index]);
-    add_integer(entry, "stuck_pixels", (int)inputs->stuck[index].count);
+    add_integer(entry, "stuck_pixels", (int)inputs->estimates.stuck[index].count);
     add_floats(entry, "black_level", levels->black, tp_sensor_colours(inputs->rig.sensor));
     add_float(entry, "white_level", levels->white > 0 ? levels->white : NAN);
 }
@@ -106,7 +106,7 @@ void report_rig(node root, const input_scene *inputs, const tp_settings *setting
     if (rig->white_balance[0] > 0) {
         const node balance = add(root, "white_balance", cJSON_CreateObject());
         add_floats(balance, "gains", rig->white_balance, 3);
-        add(balance, "estimated", cJSON_CreateBool(inputs->is_white_balance_estimated));
+        add(balance, "estimated", cJSON_CreateBool(inputs->estimates.has_white_balance));
     }
     const node cameras = add(root, "cameras", cJSON_CreateArray());
     for (int i = 0; i < rig->camera_count; i++) {

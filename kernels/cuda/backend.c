@@ -15,7 +15,7 @@ typedef struct cuda_device {
     int index;
     tp_gpu gpu;
     tp_cufft *cufft;
-    cudaEvent_t timer_start, timer_stop;
+    cudaEvent_t timer_start, timer_stop, handover;
 } cuda_device;
 
 static const char *fault_of(cudaError_t result)
@@ -55,6 +55,9 @@ static void close_device(tp_device *device)
     }
     if (cuda->timer_stop) {
         cudaEventDestroy(cuda->timer_stop);
+    }
+    if (cuda->handover) {
+        cudaEventDestroy(cuda->handover);
     }
     free(cuda);
 }
@@ -205,6 +208,16 @@ static const char *wait_for_stream(tp_device *device)
     return fault_of(cudaStreamSynchronize(select_device(device)->gpu.stream));
 }
 
+/* The work on both streams uses the context's memory, so the new one waits for the old. */
+static const char *set_stream(tp_device *device, void *stream)
+{
+    cuda_device *cuda = select_device(device);
+    CHECK(cudaEventRecord(cuda->handover, cuda->gpu.stream));
+    CHECK(cudaStreamWaitEvent(stream, cuda->handover, 0));
+    cuda->gpu.stream = stream;
+    return NULL;
+}
+
 static const char *start_timer(tp_device *device)
 {
     const cuda_device *cuda = select_device(device);
@@ -245,6 +258,7 @@ static const tp_device_ops cuda_ops = {
     .integrate = integrate,
     .sum_antennas = sum_antennas,
     .wait = wait_for_stream,
+    .set_stream = set_stream,
     .start_timer = start_timer,
     .stop_timer = stop_timer,
 };
@@ -261,6 +275,7 @@ static const char *set_up(cuda_device *cuda)
     cuda->gpu.shared_bytes = properties.sharedMemPerBlockOptin;
     CHECK(cudaEventCreate(&cuda->timer_start));
     CHECK(cudaEventCreate(&cuda->timer_stop));
+    CHECK(cudaEventCreateWithFlags(&cuda->handover, cudaEventDisableTiming));
     CHECK(tp_launch_tables(&cuda->gpu));
     return wait_for_stream(&cuda->base);
 }

@@ -22,6 +22,13 @@ float tp_depth_m(const tp_view *view, float disparity_px)
     return depth_m > 0 && depth_m <= FLT_MAX ? (float)depth_m : NAN;
 }
 
+void tp_find_depths(const tp_view *view, const float *disparity_px, size_t count, float *depth_m)
+{
+    for (size_t i = 0; i < count; i++) {
+        depth_m[i] = tp_depth_m(view, disparity_px[i]);
+    }
+}
+
 static void unproject(const tp_lens *lens, int x, int y, double ray[3])
 {
     if (!tp_unproject(lens, (const double[]){x + 0.5, y + 0.5}, ray)) {
@@ -56,6 +63,38 @@ static void find_ray(const tp_lens *lens, ray_span *span, int x, double ray[3])
     }
 }
 
+/* Likewise. Leaves `point` alone, and returns false, for a pixel without one. */
+static bool find_point(const tp_view *view, ray_span *span, int x, float disparity_px,
+                       double point[3])
+{
+    const float depth_m = tp_depth_m(view, disparity_px);
+    double ray[3];
+    find_ray(&view->lens, span, x, ray);
+    if (isnan(depth_m) || !(ray[2] > 0)) {
+        return false;
+    }
+    const double reach_m = depth_m / ray[2];
+    tp_pose_apply(&view->pose, (const double[]){ray[0] * reach_m, ray[1] * reach_m, depth_m},
+                  point);
+    return true;
+}
+
+void tp_find_points(const tp_view *view, const float *disparity_px, float *points_m)
+{
+#pragma omp parallel for
+    for (int y = 0; y < view->height; y++) {
+        ray_span span = {.x = -NODES * STEP, .y = y};
+        for (int x = 0; x < view->width; x++) {
+            const size_t pixel = (size_t)y * view->width + x;
+            double point[3] = {NAN, NAN, NAN};
+            find_point(view, &span, x, disparity_px[pixel], point);
+            for (int axis = 0; axis < 3; axis++) {
+                points_m[3 * pixel + axis] = (float)point[axis];
+            }
+        }
+    }
+}
+
 size_t tp_list_points(const tp_view *view, const float *disparity_px, const uint8_t *rgba,
                       tp_point *points)
 {
@@ -64,15 +103,10 @@ size_t tp_list_points(const tp_view *view, const float *disparity_px, const uint
         ray_span span = {.x = -NODES * STEP, .y = y};
         for (int x = 0; x < view->width; x++) {
             const size_t pixel = (size_t)y * view->width + x;
-            const float depth_m = tp_depth_m(view, disparity_px[pixel]);
-            double ray[3], point[3];
-            find_ray(&view->lens, &span, x, ray);
-            if (isnan(depth_m) || !(ray[2] > 0)) {
+            double point[3];
+            if (!find_point(view, &span, x, disparity_px[pixel], point)) {
                 continue;
             }
-            const double reach_m = depth_m / ray[2];
-            tp_pose_apply(&view->pose,
-                          (const double[]){ray[0] * reach_m, ray[1] * reach_m, depth_m}, point);
             const uint8_t *colour = rgba + 4 * pixel;
             points[count++] = (tp_point){(float)point[0], (float)point[1], (float)point[2],
                                          colour[0],       colour[1],       colour[2]};

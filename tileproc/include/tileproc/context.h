@@ -44,6 +44,11 @@ TP_API tp_status tp_context_create_plain(const tp_options *options, tp_context *
  *  @return TP_OK, TP_ERR_ARGUMENT, TP_ERR_MEMORY or TP_ERR_DEVICE. */
 TP_API tp_status tp_context_recondition(tp_context *ctx, const tp_rig *rig, tp_error *error);
 
+/** Queues later work on another cudaStream_t, after the work so far, whose stream must still exist.
+ *  It does not wait, and on the CPU it does nothing.
+ *  @return TP_OK or TP_ERR_DEVICE. */
+TP_API tp_status tp_context_set_stream(tp_context *ctx, void *stream, tp_error *error);
+
 /** Accepts NULL. */
 TP_API void tp_context_destroy(tp_context *ctx);
 

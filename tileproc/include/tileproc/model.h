@@ -17,6 +17,15 @@ typedef struct tp_point {
 /** NaN where the disparity is unknown, or puts the point at or beyond infinity. */
 TP_API float tp_depth_m(const tp_view *view, float disparity_px);
 
+/** tp_depth_m() of each of `count` disparities. `depth_m` may be `disparity_px`. */
+TP_API void tp_find_depths(const tp_view *view, const float *disparity_px, size_t count,
+                           float *depth_m);
+
+/** Each pixel's point in the rig's frame; NaN where it has no depth.
+ *  @param disparity_px  [height][width].
+ *  @param points_m      Receives [height][width][3]. */
+TP_API void tp_find_points(const tp_view *view, const float *disparity_px, float *points_m);
+
 /** Lists a point in the rig's frame for each pixel that has a depth, and returns their number.
  *  @param disparity_px  [height][width].
  *  @param rgba          [height][width][4]. */

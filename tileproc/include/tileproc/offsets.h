@@ -16,7 +16,9 @@ enum {
     TP_MAX_OVERSAMPLING = 4,
     TP_MAX_ZOOM_SIDE = 64,
     TP_MAX_ZOOM_FACTOR = 128,
-    TP_MAX_WINDOW_SIDE = 8192, /**< Of tp_correlate_chips(). */
+    TP_MAX_CHIPS = 50000000,     /**< Of a grid or a file. */
+    TP_MAX_CHIP_PLACE = 1 << 22, /**< Of a grid, in pixels. */
+    TP_MAX_WINDOW_SIDE = 8192,   /**< Of tp_correlate_chips(). */
 };
 
 /** Both give the same sums, but for rounding. */
@@ -73,6 +75,15 @@ typedef struct tp_chip {
     int gross_x, gross_y;
 } tp_chip;
 
+/** Pairs are x, then y. All zeros is every chip that fits, side by side. */
+typedef struct tp_chip_grid {
+    bool has_start;
+    int start[2]; /**< The first chip's first pixel. */
+    int step[2];  /**< 0 for a chip's size. */
+    int count[2]; /**< 0 for as many as fit. */
+    int gross[2];
+} tp_chip_grid;
+
 /** The first that applies. Up to TP_OFFSET_FLAT nothing is measured, and every value is NaN. */
 typedef enum tp_offset_status {
     TP_OFFSET_GOOD,
@@ -121,6 +132,14 @@ TP_API tp_status tp_offset_settings_check(const tp_offset_settings *settings, tp
 
 /** "good", "outside", "no_data", "flat", "weak", "at_limit", "ridge" or "uncertain". */
 TP_API const char *tp_offset_status_name(tp_offset_status status);
+
+/** Settles a grid's start, step and count for images of these sizes.
+ *  @return TP_OK, or TP_ERR_ARGUMENT, as when no chip fits. */
+TP_API tp_status tp_fit_chip_grid(const tp_offset_settings *settings, const int reference_px[2],
+                                  const int secondary_px[2], tp_chip_grid *grid, tp_error *error);
+
+/** @param chips  Receives those of a fitted grid, row by row. */
+TP_API void tp_list_chips(const tp_chip_grid *grid, tp_chip *chips);
 
 /** Measures each chip's offset. A chip that fails has a status, and does not fail the call.
  *  If all buffers are in device memory, the work is only queued: see tp_wait().

@@ -6,6 +6,7 @@
 #include "tileproc/alignment.h"
 #include "tileproc/context.h"
 #include "tileproc/depth.h"
+#include "tileproc/estimate.h"
 #include "tileproc/geometry.h"
 #include "tileproc/image.h"
 #include "tileproc/model.h"

@@ -6,7 +6,7 @@
 #include "tileproc/io/folder.h"
 #include "tileproc/offsets.h"
 
-enum { TP_MAX_CHIPS = 50000000, TP_BIP_FILE_COUNT = 10 };
+enum { TP_BIP_FILE_COUNT = 10 };
 
 /** Reads a CSV file with the columns x and y, and perhaps gross_x and gross_y.
  *  @param chips  For the caller to free().

@@ -85,6 +85,9 @@ TP_API tp_status tp_read_picture(const char *path, tp_picture *picture, tp_error
  *  its telemetry rows. Also returns TP_ERR_ARGUMENT, for a source that is at odds with itself. */
 TP_API tp_status tp_read_frame(const tp_frame_source *source, tp_picture *picture, tp_error *error);
 
+/** Puts the black and white levels that a file tells in place of a camera's. */
+TP_API void tp_take_raw_levels(const tp_raw_info *raw, tp_conditioning *levels);
+
 /** A TIFF's pages, less its thumbnails; 1 for any other file. Returns as tp_read_picture(). */
 TP_API tp_status tp_count_pages(const char *path, int *count, tp_error *error);
 

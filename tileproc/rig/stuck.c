@@ -1,8 +1,10 @@
-#include "app/input/stuck.h"
+#include "tileproc/rig/stuck.h"
 
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
+
+#include "tileproc/quantile.h"
 
 enum { SAMPLES_ALONG = 64, SAMPLE_COUNT = SAMPLES_ALONG * SAMPLES_ALONG, MAX_STUCK = 65536 };
 
@@ -64,15 +66,15 @@ static bool is_alone(const tp_image *image, range usual, int x, int y)
     return raised <= 1;
 }
 
-tp_status stuck_find(const tp_image *image, stuck_list *found, tp_error *error)
+bool tp_find_stuck(const tp_image *image, tp_stuck_pixels *found)
 {
-    *found = (stuck_list){0};
+    *found = (tp_stuck_pixels){0};
     if (image->type == TP_PIXEL_U8 || image->channels != 1) {
-        return TP_OK;
+        return true;
     }
     found->pixels = malloc(MAX_STUCK * sizeof *found->pixels);
     if (!found->pixels) {
-        return tp_fail(error, TP_ERR_MEMORY, "out of memory for a list of stuck pixels");
+        return false;
     }
     const range usual = measure_range(image);
     const float span = usual.high - usual.low;
@@ -86,5 +88,5 @@ tp_status stuck_find(const tp_image *image, stuck_list *found, tp_error *error)
             }
         }
     }
-    return TP_OK;
+    return true;
 }

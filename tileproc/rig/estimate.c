@@ -1,9 +1,15 @@
-#include "app/input/estimate.h"
+#include "tileproc/estimate.h"
 
 #include <math.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "tileproc/quantile.h"
+#include "tileproc/rig/check.h"
+#include "tileproc/rig/stuck.h"
+#include "tileproc/stages/prepare.h"
 
 enum { SAMPLES_ALONG = 128, SAMPLE_COUNT = SAMPLES_ALONG * SAMPLES_ALONG, LEAST_SAMPLES = 64 };
 
@@ -19,6 +25,10 @@ static const double brightest_share = 0.005;
 static const float max_gain = 4.0f;
 /* Of the level. Less is rounding, or the curve of a smooth shading. */
 static const float least_chequer = 0.002f;
+
+/* Of the frame, from its middle. Real lenses stay well within it; a calibration for images of
+ * twice or two thirds the size does not. */
+static const double max_principal_offset = 0.15;
 
 /* Where the flat is 1, and before the white balance. */
 static float to_counts(const tp_conditioning *levels, int colour, float reading)
@@ -55,7 +65,7 @@ static peak find_peak(const tp_image *view)
 }
 
 /* The cameras share a sensor, so a plateau under another's readings is no white level. */
-void estimate_white_levels(tp_rig *rig, const tp_image *views)
+static void estimate_white_levels(tp_rig *rig, const tp_image *views)
 {
     peak peaks[TP_MAX_CAMERAS] = {0}, top = {0};
 #pragma omp parallel for
@@ -138,7 +148,8 @@ static int add_powers(float *counts, double *sum)
     return known;
 }
 
-tp_status estimate_white_balance(tp_rig *rig, const tp_image *views, tp_error *error)
+/* With green's gain at 1. It stays unknown if too little of the scene is exposed well. */
+static tp_status estimate_white_balance(tp_rig *rig, const tp_image *views, tp_error *error)
 {
     survey *found = malloc(sizeof *found);
     if (!found) {
@@ -160,10 +171,63 @@ tp_status estimate_white_balance(tp_rig *rig, const tp_image *views, tp_error *e
     return TP_OK;
 }
 
-/* In a grey image either diagonal of a cell is the brighter as often as the other. */
-bool estimate_is_mosaic(const tp_image *view)
+/* A rig that lists a camera's defects is taken to list them all. */
+static tp_status find_defects(tp_rig *rig, const tp_image *views, tp_stuck_pixels *stuck,
+                              tp_error *error)
 {
-    if (view->width < TP_MIN_SIDE || view->height < TP_MIN_SIDE) {
+    bool has_memory = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : has_memory)
+    for (int i = 0; i < rig->camera_count; i++) {
+        tp_conditioning *conditioning = &rig->cameras[i].conditioning;
+        if (conditioning->defect_count == 0) {
+            has_memory = tp_find_stuck(&views[i], &stuck[i]) && has_memory;
+            conditioning->defects = stuck[i].count ? stuck[i].pixels : NULL;
+            conditioning->defect_count = stuck[i].count;
+        }
+    }
+    return has_memory ? TP_OK
+                      : tp_fail(error, TP_ERR_MEMORY, "out of memory for a list of stuck pixels");
+}
+
+tp_status tp_estimate_conditioning(tp_rig *rig, const tp_image *views, bool finds_defects,
+                                   tp_estimates *estimates, tp_error *error)
+{
+    *estimates = (tp_estimates){0};
+    TP_TRY(tp_check_description(rig, error));
+    TP_TRY(tp_check_rig_views(rig, views, error));
+    estimate_white_levels(rig, views);
+    /* Only a mosaic is surely raw: RGB may have been balanced already. */
+    if (rig->sensor >= TP_SENSOR_RGGB && rig->white_balance[0] == 0) {
+        TP_TRY(estimate_white_balance(rig, views, error));
+        estimates->has_white_balance = rig->white_balance[0] > 0;
+    }
+    return finds_defects ? find_defects(rig, views, estimates->stuck, error) : TP_OK;
+}
+
+void tp_estimates_free(tp_estimates *estimates)
+{
+    for (int i = 0; i < TP_MAX_CAMERAS; i++) {
+        free(estimates->stuck[i].pixels);
+    }
+    *estimates = (tp_estimates){0};
+}
+
+int tp_default_reference(int camera_count)
+{
+    return camera_count <= 2 ? 0 : TP_REFERENCE_CENTRE;
+}
+
+bool tp_lens_suits_frame(const tp_lens *lens, int width, int height)
+{
+    return fabs(lens->principal_px[0] / width - 0.5) <= max_principal_offset &&
+           fabs(lens->principal_px[1] / height - 0.5) <= max_principal_offset;
+}
+
+/* In a grey image either diagonal of a cell is the brighter as often as the other. */
+bool tp_looks_like_mosaic(const tp_image *view)
+{
+    if (view->channels != 1 || view->width < TP_MIN_SIDE || view->width > TP_MAX_SIDE ||
+        view->height < TP_MIN_SIDE) {
         return false;
     }
     float top[TP_MAX_SIDE], bottom[TP_MAX_SIDE];
@@ -179,4 +243,24 @@ bool estimate_is_mosaic(const tp_image *view)
         }
     }
     return abs(votes) > SAMPLE_COUNT / 2;
+}
+
+/* NaN would spread to the tiles around it, and so would a "no data" mark such as -FLT_MAX: the
+ * correlation takes pixels to the fourth power. */
+tp_status tp_check_pixels(const tp_image *image, tp_error *error)
+{
+    const float limit = 1e9f;
+    for (int y = 0; image->type == TP_PIXEL_F32 && y < image->height; y++) {
+        const float *row = tp_image_row(image, y);
+        for (int i = 0; i < image->width * image->channels; i++) {
+            if (!(fabsf(row[i]) <= limit)) {
+                char value[32];
+                snprintf(value, sizeof value, "%g", row[i]);
+                return tp_fail(error, TP_ERR_ARGUMENT,
+                               "pixel (%d, %d) is %s, expected a finite number within +-%g",
+                               i / image->channels, y, isnan(row[i]) ? "NaN" : value, limit);
+            }
+        }
+    }
+    return TP_OK;
 }
