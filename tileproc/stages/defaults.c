@@ -20,20 +20,34 @@ typedef struct survey {
     double darkest, brightest; /* of the views' mean levels */
 } survey;
 
-/* `pixel` has neighbours of its own colour `across` and `down` floats away. */
-static void add_point(survey *sums, const float *pixel, ptrdiff_t across, ptrdiff_t down)
+/* Rows of a view, in host memory. */
+typedef struct bands {
+    const char *first;
+    size_t stride_bytes, row_stride_bytes;
+    int count, top, stride; /* in rows of the view */
+} bands;
+
+static float sample_at(const char *pixels, tp_pixel_type type, ptrdiff_t index)
 {
+    return type == TP_PIXEL_U8    ? (float)((const uint8_t *)pixels)[index]
+           : type == TP_PIXEL_U16 ? (float)((const uint16_t *)pixels)[index]
+                                  : ((const float *)pixels)[index];
+}
+
+/* `near` is a pixel amid the neighbours of its own colour. */
+static void add_point(survey *sums, float near[3][3])
+{
+    const float pixel = near[1][1];
     float curvature[3];
     for (int i = 0; i < 3; i++) {
-        const float *at = pixel + (i - 1) * down;
-        curvature[i] = (at[-across] - at[0]) + (at[across] - at[0]);
+        curvature[i] = (near[i][0] - near[i][1]) + (near[i][2] - near[i][1]);
     }
     /* The product of two second differences cancels edges along either axis. Its norm is 6. */
     const float roughness = fabsf(curvature[0] - 2 * curvature[1] + curvature[2]) / 6;
-    const double dx = pixel[across] - pixel[0], dy = pixel[down] - pixel[0];
+    const double dx = near[1][2] - pixel, dy = near[2][1] - pixel;
     if (isfinite(roughness)) {
         sums->count++;
-        sums->level += pixel[0];
+        sums->level += pixel;
         sums->squared_gradient += (dx * dx + dy * dy) / 2;
         if (roughness > 0) { /* clipped and blank areas say nothing of the noise */
             sums->roughness[sums->rough_count++] = roughness;
@@ -43,48 +57,101 @@ static void add_point(survey *sums, const float *pixel, ptrdiff_t across, ptrdif
 
 /* Surveys the green or mono pixels of a band's middle row, which is row `y` of the frame. */
 static void add_band(const tp_pass *pass, const tp_levels *levels, const tp_image *band, int y,
-                     float *samples, survey *sums)
+                     survey *sums)
 {
-    const ptrdiff_t row = (ptrdiff_t)band->width * band->channels;
-    for (int i = 0; i < BAND_ROWS; i++) {
-        tp_image_read_row(band, i, samples + i * row);
-    }
-    for (ptrdiff_t i = 0; i < BAND_ROWS * row; i++) {
-        samples[i] = tp_apply_levels(levels, pass->colours / 2, samples[i]);
-    }
-    const float *middle = samples + BAND_ROWS / 2 * row + band->channels / 2;
+    const ptrdiff_t row = (ptrdiff_t)(band->stride_bytes / tp_sample_bytes(band->type));
+    const bool is_mosaic = pass->layout == TP_LAYOUT_BAYER; /* green's lattice is diagonal */
+    const ptrdiff_t across = is_mosaic ? row + 1 : band->channels, down = row - is_mosaic;
     const int first_green = (pass->red_x ^ pass->red_y ^ y ^ 1) & 1;
     const int stride = 2 * (band->width / (2 * POINTS_PER_BAND) + 1);
     for (ptrdiff_t x = 2 + first_green; x < band->width - 2; x += stride) {
-        if (pass->layout == TP_LAYOUT_BAYER) {
-            add_point(sums, middle + x, row + 1, row - 1); /* green's lattice is diagonal */
-        } else {
-            add_point(sums, middle + x * band->channels, band->channels, row);
+        const ptrdiff_t middle = BAND_ROWS / 2 * row + x * band->channels + band->channels / 2;
+        float near[3][3];
+#pragma GCC unroll 9
+        for (int i = 0; i < 9; i++) {
+            const ptrdiff_t at = middle + (i / 3 - 1) * down + (i % 3 - 1) * across;
+            near[i / 3][i % 3] =
+                tp_apply_levels(levels, pass->colours / 2, sample_at(band->pixels, band->type, at));
         }
+        add_point(sums, near);
     }
 }
 
-static tp_status add_view(tp_context *ctx, const tp_image *view, const tp_levels *levels,
-                          survey *sums, void *pixels, float *samples, tp_error *error)
+static bands find_bands(const tp_image *view)
 {
-    tp_image band = *view;
-    band.pixels = pixels;
-    band.height = BAND_ROWS;
-    band.stride_bytes = 0;
-    tp_rows rows = tp_rows_of(view);
-    rows.count = BAND_ROWS;
+    const int stride = (view->height / BANDS + 1) | 1, top = stride / 2;
+    const size_t row_stride_bytes = tp_rows_of(view).from_stride_bytes;
+    return (bands){.first = tp_image_row(view, top),
+                   .stride_bytes = stride * row_stride_bytes,
+                   .row_stride_bytes = row_stride_bytes,
+                   .count = (view->height - top - BAND_ROWS) / stride + 1,
+                   .top = top,
+                   .stride = stride};
+}
 
+/* Queues copies of the bands to `room`, which has BANDS BAND_ROWS rows. */
+static tp_status fetch_bands(tp_context *ctx, const tp_image *view, char *room, bands *found,
+                             tp_error *error)
+{
+    tp_rows rows = tp_rows_of(view);
+    const char *first = found->first;
+    found->first = room;
+    found->row_stride_bytes = rows.bytes;
+    if (found->stride <= BAND_ROWS) { /* They touch or overlap. */
+        found->stride_bytes = found->stride * rows.bytes;
+        rows.count = view->height - found->top;
+        return tp_queue_copy(ctx, room, first, rows, error);
+    }
+    /* A copy takes the same rows of every band: as many as follow each other without a gap. */
+    const size_t together = rows.from_stride_bytes == rows.bytes ? BAND_ROWS : 1;
+    const tp_rows alike = {together * rows.bytes, found->count, found->stride_bytes,
+                           BAND_ROWS * rows.bytes};
+    found->stride_bytes = alike.to_stride_bytes;
+    for (size_t i = 0; i < BAND_ROWS; i += together) {
+        TP_TRY(tp_queue_copy(ctx, room + i * rows.bytes, first + i * rows.from_stride_bytes, alike,
+                             error));
+    }
+    return TP_OK;
+}
+
+/* What is in a GPU's memory comes with one wait for all the views. */
+static tp_status gather_bands(tp_context *ctx, const tp_image *views, bands *found, tp_error *error)
+{
+    const size_t most_rows = (size_t)BANDS * BAND_ROWS;
+    size_t bytes = 0;
+    bool is_in_place = true;
+    for (int i = 0; i < ctx->pass.cameras; i++) {
+        found[i] = find_bands(&views[i]);
+        bytes += most_rows * tp_rows_of(&views[i]).bytes;
+        is_in_place &= ctx->backend == TP_BACKEND_CPU ||
+                       ctx->device->ops->is_pageable(ctx->device, views[i].pixels);
+    }
+    if (is_in_place) {
+        return TP_OK;
+    }
+    void *room;
+    TP_TRY(tp_reserve(ctx, TP_SLOT_HOST_SCRATCH, bytes, &room, error));
+    char *next = room;
+    for (int i = 0; i < ctx->pass.cameras; i++) {
+        TP_TRY(fetch_bands(ctx, &views[i], next, &found[i], error));
+        next += most_rows * tp_rows_of(&views[i]).bytes;
+    }
+    return tp_wait(ctx, error);
+}
+
+static void add_view(const tp_pass *pass, const tp_levels *levels, const tp_image *view,
+                     const bands *found, survey *sums)
+{
     const survey before = *sums;
-    const int stride = (view->height / BANDS + 1) | 1;
-    for (int top = stride / 2; top + band.height <= view->height; top += stride) {
-        TP_TRY(tp_queue_copy(ctx, pixels, tp_image_row(view, top), rows, error));
-        TP_TRY(tp_wait(ctx, error));
-        add_band(&ctx->pass, levels, &band, top + BAND_ROWS / 2, samples, sums);
+    tp_image band = *view;
+    band.stride_bytes = found->row_stride_bytes;
+    for (int i = 0; i < found->count; i++) {
+        band.pixels = found->first + i * found->stride_bytes;
+        add_band(pass, levels, &band, found->top + i * found->stride + BAND_ROWS / 2, sums);
     }
     const double level = (sums->level - before.level) / (double)(sums->count - before.count);
     sums->darkest = fmin(sums->darkest, level);
     sums->brightest = fmax(sums->brightest, level);
-    return TP_OK;
 }
 
 /* The side of the square whose corners are as far from their centre as the cameras are. */
@@ -142,30 +209,21 @@ static void choose_scale(const tp_context *ctx, survey *sums, float mismatch, tp
 tp_status tp_measure_scale(tp_context *ctx, const tp_image *views, float mismatch,
                            tp_settings *settings, tp_error *error)
 {
-    size_t row_floats = 0;
-    for (int i = 0; i < ctx->pass.cameras; i++) {
-        const size_t own = (size_t)views[i].width * views[i].channels;
-        row_floats = own > row_floats ? own : row_floats;
-    }
-    const size_t points = (size_t)ctx->pass.cameras * BANDS * POINTS_PER_BAND;
-    float *memory = malloc(sizeof(float) * (2 * BAND_ROWS * row_floats + points));
-    if (!memory) {
+    bands found[TP_MAX_CAMERAS];
+    TP_TRY(gather_bands(ctx, views, found, error));
+    survey sums = {.roughness = malloc(sizeof(float) * ctx->pass.cameras * BANDS * POINTS_PER_BAND),
+                   .darkest = INFINITY,
+                   .brightest = -INFINITY};
+    if (!sums.roughness) {
         return tp_fail(error, TP_ERR_MEMORY, "out of memory for measuring the noise");
     }
-    float *samples = memory + BAND_ROWS * row_floats;
-    survey sums = {
-        .roughness = samples + BAND_ROWS * row_floats, .darkest = INFINITY, .brightest = -INFINITY};
-
-    tp_status status = TP_OK;
-    for (int i = 0; status == TP_OK && i < ctx->pass.cameras; i++) {
+    for (int i = 0; i < ctx->pass.cameras; i++) {
         const tp_levels levels = tp_find_levels(ctx, settings, i);
-        status = add_view(ctx, &views[i], &levels, &sums, memory, samples, error);
+        add_view(&ctx->pass, &levels, &views[i], &found[i], &sums);
     }
-    if (status == TP_OK) {
-        choose_scale(ctx, &sums, mismatch, settings);
-    }
-    free(memory);
-    return status;
+    choose_scale(ctx, &sums, mismatch, settings);
+    free(sums.roughness);
+    return TP_OK;
 }
 
 tp_status tp_measure_settings(tp_context *ctx, const tp_image *views, tp_settings *settings,
