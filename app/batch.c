@@ -7,6 +7,7 @@
 #include "app/batch/tasks.h"
 #include "app/batch/workers.h"
 #include "app/commands.h"
+#include "app/input/parallel.h"
 #include "app/run/steps.h"
 
 enum { OPTION_SHARD = CLI_FIRST_OWN_OPTION, ANY_DEVICE = -1 };
@@ -137,14 +138,9 @@ static tp_status start_and_run(batch_state *batch, bool *is_wrong_usage, tp_erro
 {
     backend_start start = {batch->request.backend, batch->shard.local_rank};
     start.options.threads = omp_get_max_threads();
-    pthread_t starter;
-    const bool is_apart = pthread_create(&starter, NULL, start_backend, &start) == 0;
+    const parallel_aside starter = parallel_start(start_backend, &start);
     tp_status status = batch_read_first(batch, is_wrong_usage, error);
-    if (is_apart) {
-        pthread_join(starter, NULL);
-    } else {
-        start_backend(&start);
-    }
+    parallel_join(starter);
     if (status == TP_OK && batch->next_task < batch->task_count) {
         status = run_tasks(batch, &start, error);
     }

@@ -5,6 +5,7 @@
 #include "app/cli.h"
 #include "app/commands.h"
 #include "app/input/frames.h"
+#include "app/input/parallel.h"
 #include "app/run/misalignment.h"
 #include "app/run/report.h"
 #include "app/run/steps.h"
@@ -93,6 +94,33 @@ static void print_summary(const run_state *run)
     printf(" %s\n", RUN_REPORT_NAME);
 }
 
+/* A failure shows again when the real context is made. */
+static void *start_driver(void *options)
+{
+    tp_context *ctx = NULL;
+    tp_context_create_plain(options, &ctx, NULL);
+    tp_context_destroy(ctx);
+    return NULL;
+}
+
+static tp_status read_scene(void *run, tp_error *error)
+{
+    return run_read(run, error);
+}
+
+/* A GPU's driver starts meanwhile, and the program must not end until it has. */
+static tp_status read_beside_driver(run_state *run, tp_error *error)
+{
+    bool is_wrong_usage;
+    const parallel_aside starter = parallel_start(start_driver, &run->request.backend);
+    const tp_status status = cli_try(read_scene, run, &is_wrong_usage, error);
+    parallel_join(starter);
+    if (is_wrong_usage) {
+        cli_usage_error("%s", error->message);
+    }
+    return status;
+}
+
 int command_run(int argc, char **argv)
 {
     run_state run = {0};
@@ -101,7 +129,7 @@ int command_run(int argc, char **argv)
     tp_error error;
     tp_context *ctx = NULL;
     tp_scene_job job;
-    tp_status status = run_read(&run, &error);
+    tp_status status = read_beside_driver(&run, &error);
     status = status ? status : run_open_folder(&run, &error);
     status =
         status ? status : cli_create_context(&run.inputs.rig, &run.request.backend, &ctx, &error);

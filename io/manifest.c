@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/xattr.h>
 
-#include <zlib.h>
+#include <isa-l/crc.h>
 
 #include "io/input.h"
 
@@ -20,7 +20,7 @@ bool tp_take_fingerprint(FILE *stream, tp_fingerprint *fingerprint)
         return false;
     }
     for (size_t count; (count = fread(block, 1, sizeof block, stream)) > 0;) {
-        fingerprint->crc = crc32_z(fingerprint->crc, block, count);
+        fingerprint->crc = crc32_gzip_refl(fingerprint->crc, block, count);
         fingerprint->bytes += count;
     }
     return !ferror(stream);

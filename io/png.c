@@ -1,10 +1,8 @@
-/* PNG, through libpng, which reports errors by longjmp(). */
+/* Decodes PNG through libpng, which reports errors by longjmp(). */
 #include <setjmp.h>
 
 #include <png.h>
-#include <zlib.h>
 
-#include "io/output.h"
 #include "io/picture_codec.h"
 #include "tileproc/rig.h"
 
@@ -13,15 +11,12 @@ enum { DEFLATE_BEST_RATIO = 1032 };
 typedef struct png_outcome {
     tp_status status;
     tp_error *error;
-    const char *context; /* for libpng's own messages */
-    tp_status libpng_status;
 } png_outcome;
 
 static void on_error(png_structp png, png_const_charp message)
 {
     png_outcome *outcome = png_get_error_ptr(png);
-    outcome->status =
-        tp_fail(outcome->error, outcome->libpng_status, "%s: %s", outcome->context, message);
+    outcome->status = tp_fail(outcome->error, TP_ERR_FORMAT, "damaged PNG: %s", message);
     png_longjmp(png, 1);
 }
 
@@ -47,13 +42,6 @@ static tp_error *error_of(png_structp png)
 static void read_bytes(png_structp png, png_bytep data, size_t bytes)
 {
     leave_on_failure(png, tp_input_read(png_get_io_ptr(png), data, bytes, error_of(png)));
-}
-
-static void write_bytes(png_structp png, png_bytep data, size_t bytes)
-{
-    if (fwrite(data, 1, bytes, png_get_io_ptr(png)) != bytes) {
-        leave_on_failure(png, tp_cannot_write(error_of(png)));
-    }
 }
 
 /* Optimisers store a mono picture with such a palette. */
@@ -109,7 +97,7 @@ static void read_png(png_structp png, png_infop info, tp_picture *picture)
 
 tp_status tp_decode_png(const tp_input *input, tp_picture *picture, tp_error *error)
 {
-    png_outcome outcome = {TP_OK, error, "damaged PNG", TP_ERR_FORMAT};
+    png_outcome outcome = {TP_OK, error};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &outcome, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     if (info) {
@@ -120,55 +108,4 @@ tp_status tp_decode_png(const tp_input *input, tp_picture *picture, tp_error *er
     }
     png_destroy_read_struct(&png, &info, NULL);
     return outcome.status;
-}
-
-static void write_png(png_structp png, png_infop info, const tp_image *image)
-{
-    static const int colour_types[] = {
-        [1] = PNG_COLOR_TYPE_GRAY, [3] = PNG_COLOR_TYPE_RGB, [4] = PNG_COLOR_TYPE_RGB_ALPHA};
-    if (setjmp(png_jmpbuf(png))) {
-        return;
-    }
-    png_set_IHDR(png, info, image->width, image->height, 8 * (int)tp_sample_bytes(image->type),
-                 colour_types[image->channels], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
-                 PNG_FILTER_TYPE_DEFAULT);
-    /* Photographs hold few repeats for deflate to find, and the search is most of its time. */
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
-    png_set_compression_strategy(png, Z_RLE);
-    png_set_compression_level(png, Z_BEST_SPEED);
-    png_write_info(png, info);
-    png_set_swap(png);
-    for (int y = 0; y < image->height; y++) {
-        png_write_row(png, tp_image_row(image, y));
-    }
-    png_write_end(png, NULL);
-}
-
-static tp_status encode_png(FILE *stream, const void *content, tp_error *error)
-{
-    const tp_image *image = content;
-    if (image->type == TP_PIXEL_F32 ||
-        (image->channels != 1 && image->channels != 3 && image->channels != 4)) {
-        return tp_fail(error, TP_ERR_ARGUMENT, "a PNG takes 1, 3 or 4 channels of 8 or 16 bits");
-    }
-    png_outcome outcome = {tp_check_image(image, error), error, "cannot write", TP_ERR_FILE};
-    if (outcome.status != TP_OK) {
-        return outcome.status;
-    }
-    png_structp png =
-        png_create_write_struct(PNG_LIBPNG_VER_STRING, &outcome, on_error, on_warning);
-    png_infop info = png_create_info_struct(png);
-    if (info) {
-        png_set_write_fn(png, stream, write_bytes, NULL);
-        write_png(png, info, image);
-    } else {
-        outcome.status = tp_out_of_memory(error);
-    }
-    png_destroy_write_struct(&png, &info);
-    return outcome.status;
-}
-
-tp_status tp_write_png(tp_folder *folder, const char *name, const tp_image *image, tp_error *error)
-{
-    return tp_folder_encode(folder, name, encode_png, image, error);
 }

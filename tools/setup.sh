@@ -60,4 +60,4 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 refuse_old_release
 need_packages gcc g++ cmake ninja-build libcjson-dev libpng-dev libtiff-dev zlib1g-dev \
     libgtest-dev libgmock-dev
-need_packages libexif-dev libexpat1-dev libjpeg-dev libkissfft-dev libyaml-dev pkg-config
+need_packages libexif-dev libexpat1-dev libisal-dev libjpeg-dev libkissfft-dev libyaml-dev pkg-config

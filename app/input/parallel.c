@@ -17,3 +17,20 @@ tp_status parallel_for(int count, parallel_task *task, void *context, tp_error *
     }
     return status;
 }
+
+parallel_aside parallel_start(void *(*task)(void *), void *context)
+{
+    parallel_aside aside;
+    aside.is_apart = pthread_create(&aside.thread, NULL, task, context) == 0;
+    if (!aside.is_apart) {
+        task(context);
+    }
+    return aside;
+}
+
+void parallel_join(parallel_aside aside)
+{
+    if (aside.is_apart) {
+        pthread_join(aside.thread, NULL);
+    }
+}

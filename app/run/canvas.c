@@ -39,9 +39,10 @@ static const glyph_sheet font[] = {
 
 void canvas_fill(const canvas *target, int left, int top, int width, int height, rgb colour)
 {
-    for (int y = top > 0 ? top : 0; y < top + height && y < target->height; y++) {
-        for (int x = left > 0 ? left : 0; x < left + width && x < target->width; x++) {
-            target->pixels[(size_t)y * target->width + x] = colour;
+    const canvas own = *target; /* which the bytes written might else change */
+    for (int y = top > 0 ? top : 0; y < top + height && y < own.height; y++) {
+        for (int x = left > 0 ? left : 0; x < left + width && x < own.width; x++) {
+            own.pixels[(size_t)y * own.width + x] = colour;
         }
     }
 }

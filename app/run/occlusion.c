@@ -5,6 +5,9 @@
 /* As shifts in a camera. A slanted surface stays under the first within its tile. */
 static const float same_surface_px = 1.5f, other_surface_px = 3.0f;
 
+/* So many columns are read together, since they share their cache lines. */
+enum { COLUMNS_AT_ONCE = 8, LINE_FLOATS = TP_MAX_SIDE + 16 };
+
 /* The cameras' least and greatest positions along one axis, the reference view among them. */
 typedef struct extent {
     float least, most;
@@ -39,15 +42,21 @@ static void mark_hidden(line pixels, float position, const float *disparity_px,
     }
 }
 
-static void mark_line(line pixels, extent cameras, const occlusion_maps *maps, float *alpha)
+/* `count` lines, each a pixel after the one before. */
+static void mark_lines(line pixels, int count, extent cameras, const occlusion_maps *maps,
+                       float *alpha)
 {
-    float disparity_px[TP_MAX_SIDE];
+    float disparity_px[COLUMNS_AT_ONCE][LINE_FLOATS];
     for (int i = 0; i < pixels.count; i++) {
-        disparity_px[i] = maps->pixels->values[pixels.first + i * pixels.stride];
+        for (int k = 0; k < count; k++) {
+            disparity_px[k][i] = maps->pixels->values[pixels.first + i * pixels.stride + k];
+        }
     }
-    fill_with_background(disparity_px, pixels.count);
-    mark_hidden(pixels, cameras.least, disparity_px, maps->confidence->values, alpha);
-    mark_hidden(pixels, cameras.most, disparity_px, maps->confidence->values, alpha);
+    for (int k = 0; k < count; k++, pixels.first++) {
+        fill_with_background(disparity_px[k], pixels.count);
+        mark_hidden(pixels, cameras.least, disparity_px[k], maps->confidence->values, alpha);
+        mark_hidden(pixels, cameras.most, disparity_px[k], maps->confidence->values, alpha);
+    }
 }
 
 static void mark_other_surfaces(int y, float reach, const occlusion_maps *maps, float *alpha)
@@ -76,12 +85,13 @@ void occlusion_mark(const tp_view *view, int camera_count, const occlusion_maps 
 #pragma omp parallel for
     for (int y = 0; y < view->height; y++) {
         mark_other_surfaces(y, reach, maps, alpha);
-        mark_line((line){(size_t)y * view->width, 1, view->width}, across, maps, alpha);
+        mark_lines((line){(size_t)y * view->width, 1, view->width}, 1, across, maps, alpha);
     }
     if (down.least < down.most) {
 #pragma omp parallel for
-        for (int x = 0; x < view->width; x++) {
-            mark_line((line){x, view->width, view->height}, down, maps, alpha);
+        for (int x = 0; x < view->width; x += COLUMNS_AT_ONCE) {
+            const int count = view->width - x < COLUMNS_AT_ONCE ? view->width - x : COLUMNS_AT_ONCE;
+            mark_lines((line){x, view->width, view->height}, count, down, maps, alpha);
         }
     }
 }

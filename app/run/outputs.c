@@ -1,5 +1,6 @@
 #include "app/run/outputs.h"
 
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -162,5 +163,9 @@ static tp_status write_file(void *context, int index, tp_error *error)
 
 tp_status run_write_outputs(run_state *run, tp_error *error)
 {
-    return parallel_for(run->file_count, write_file, run, error);
+    /* The pictures take longest, and are each coded on all cores. */
+    omp_set_max_active_levels(2);
+    const tp_status status = parallel_for(run->file_count, write_file, run, error);
+    omp_set_max_active_levels(1);
+    return status;
 }

@@ -21,7 +21,7 @@ enum {
     MAX_LEGEND_WIDTH = 400,
     MIN_TICK_SPACING = 20,
 };
-enum { MIN_DOT_PX = 2 };
+enum { MIN_DOT_PX = 2, SAMPLES = 1 << 18 };
 
 static const rgb paper = {255, 255, 255};
 static const rgb ink = {24, 24, 24};
@@ -32,10 +32,15 @@ static const double clipped_share = 0.01;
 
 tp_status preview_measure(const value_map *disparity, tp_range *scale, tp_error *error)
 {
+    const size_t step = (value_map_count(disparity) / SAMPLES) | 1;
     value_map scratch;
-    const tp_status status = value_map_copy(disparity, &scratch, error);
+    const tp_status status =
+        value_map_create((int)(value_map_count(disparity) / step), 1, 0, &scratch, error);
     if (status != TP_OK) {
         return status;
+    }
+    for (int i = 0; i < scratch.columns; i++) {
+        scratch.values[i] = disparity->values[i * step];
     }
     const float low = tp_quantile(scratch.values, value_map_count(&scratch), clipped_share);
     const float high = tp_quantile(scratch.values, value_map_count(&scratch), 1.0 - clipped_share);
@@ -70,11 +75,13 @@ static void draw_map(const canvas *picture, const preview *content, const rgb *c
     const value_map *map = content->map;
     const int cell_px = map->columns == content->width ? 1 : TP_TILE_STEP;
     const int left = (picture->width - content->width) / 2;
+#pragma omp parallel for
     for (int y = 0; y < content->height; y++) {
         const float *values = map->values + (size_t)(y / cell_px) * map->columns;
         rgb *row = picture->pixels + (size_t)y * picture->width + left;
         for (int x = 0; x < content->width; x++) {
-            row[x] = colour_at(colours, share_of(content->scale, values[x / cell_px]));
+            row[x] = colour_at(
+                colours, share_of(content->scale, values[cell_px == 1 ? x : x / TP_TILE_STEP]));
         }
     }
 }

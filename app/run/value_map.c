@@ -17,7 +17,9 @@ static tp_status allocate(int columns, int rows, value_map *map, tp_error *error
 tp_status value_map_create(int columns, int rows, float value, value_map *map, tp_error *error)
 {
     const tp_status status = allocate(columns, rows, map, error);
-    for (size_t i = 0; status == TP_OK && i < value_map_count(map); i++) {
+    const size_t count = status == TP_OK ? value_map_count(map) : 0;
+#pragma omp parallel for if (count > 1 << 20) /* for the page faults */
+    for (size_t i = 0; i < count; i++) {
         map->values[i] = value;
     }
     return status;

@@ -1,6 +1,7 @@
 // The files here are put together from the PNG specification and zlib, without libpng.
 #include <cstdint>
 
+#include <omp.h>
 #include <zlib.h>
 
 #include "tests/io/fixture.h"
@@ -162,6 +163,29 @@ TEST_F(Png, WritesWhatItReads)
                                                                                : RGBA);
         }
     }
+}
+
+// Noise is stored as it is, and few levels are compressed.
+TEST_F(Png, JoinsManyStripsAlikeOnAnyNumberOfThreads)
+{
+    const int own_threads = omp_get_max_threads();
+    for (const int most : {3, 65535}) {
+        const auto pixels = Pixels::random(1001, 150, 3, TP_PIXEL_U16, most);
+        const std::string bytes = pixels.bytes();
+        const tp_image image{bytes.data(), 1001, 150, 3, TP_PIXEL_U16, 0};
+        std::string files[2];
+        for (const int i : {0, 1}) {
+            omp_set_num_threads(1 + 2 * i);
+            ASSERT_OK(write([&](tp_folder *folder) {
+                return tp_write_png(folder, "out.png", &image, &error);
+            }));
+            files[i] = support::read_file(path("out.png"));
+        }
+        EXPECT_TRUE(files[0] == files[1]);
+        EXPECT_TRUE(read_picture(path("out.png")) == pixels);
+        EXPECT_EQ(files[0].size() < bytes.size() / 2, most == 3);
+    }
+    omp_set_num_threads(own_threads);
 }
 
 TEST_F(Png, DoesNotWriteFloats)
