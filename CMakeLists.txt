@@ -5,6 +5,7 @@ project(tileproc VERSION 0.1.0 LANGUAGES C
 option(TILEPROC_CLI "Build the command-line program" ${PROJECT_IS_TOP_LEVEL})
 option(TILEPROC_TESTS "Build the tests, and the program with them" ${PROJECT_IS_TOP_LEVEL})
 option(TILEPROC_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(TILEPROC_PYTHON "Build the Python package, which needs cffi" OFF)
 option(TILEPROC_WERROR "Treat compiler warnings as errors" OFF)
 option(TILEPROC_FUZZ "Build only the fuzz targets, with Clang's libFuzzer and sanitizers" OFF)
 
@@ -30,6 +31,10 @@ add_subdirectory(io)
 if(TILEPROC_CLI OR TILEPROC_TESTS)
     add_subdirectory(scenes)
     add_subdirectory(app)
+endif()
+
+if(TILEPROC_PYTHON)
+    add_subdirectory(tools/python)
 endif()
 
 if(TILEPROC_TESTS)
