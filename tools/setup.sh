@@ -55,6 +55,20 @@ configure() {
     CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$@"
 }
 
+# build_quietly TARGET. Standard output is left for the script's results.
+build_quietly() {
+    configure build -DTILEPROC_CLI=ON >&2
+    cmake --build build --target "$1" >&2
+}
+
+# need_venv NAME. Installs tools/NAME-requirements.txt into build/NAME-venv, and sets $venv to that.
+need_venv() {
+    need_packages python3-venv
+    venv=build/$1-venv
+    [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --requirement "tools/$1-requirements.txt"
+}
+
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 refuse_old_release
