@@ -7,6 +7,14 @@ add_library(test_support STATIC ${sources})
 target_link_libraries(test_support PUBLIC tileproc GTest::gmock GTest::gtest)
 target_compile_definitions(test_support PRIVATE TP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# For the tests of what the library does not export: its objects, after the library itself, so that
+# they give only what that lacks. CMake would move a plain `tileproc` to the end of the line.
+add_library(test_objects STATIC $<TARGET_OBJECTS:tileproc>)
+set_target_properties(test_objects PROPERTIES LINKER_LANGUAGE C)
+add_library(test_internals INTERFACE)
+target_link_libraries(test_internals INTERFACE
+    -Wl,$<TARGET_LINKER_FILE:tileproc> test_objects OpenMP::OpenMP_C m)
+
 # Builds the calling folder's *.cc files into bin/<folder>_test; the arguments are further libraries
 # to link. Each program is one CTest test, so that a GPU's driver starts once and not once a case.
 function(tileproc_add_tests)
