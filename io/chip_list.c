@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "io/c_locale.h"
-#include "io/import/source.h"
 #include "io/input.h"
+#include "io/text.h"
 #include "tileproc/io/offset_files.h"
 #include "tileproc/io/raster.h"
 

@@ -8,8 +8,8 @@
 
 #include "io/c_locale.h"
 #include "io/code_text.h"
-#include "io/import/source.h"
 #include "io/input.h"
+#include "io/text.h"
 
 enum { MAX_CODE_BYTES = 256 << 20 };
 

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "io/c_locale.h"
-#include "io/import/source.h"
 #include "io/input.h"
 #include "io/output.h"
+#include "io/text.h"
 #include "tileproc/io/model_files.h"
 #include "tileproc/quaternion.h"
 
@@ -163,9 +163,9 @@ static tp_status read_waypoint(const fields *line, const layout *known, tp_waypo
 {
     if (line->count != VALUES && line->count != known->column_count) {
         return tp_fail(error, TP_ERR_FORMAT,
-                       "found %d values, expected the 8 of \"" TUM_COLUMNS
+                       "found %d value%s, expected the 8 of \"" TUM_COLUMNS
                        "\", or a heading that names each column",
-                       line->count);
+                       line->count, line->count == 1 ? "" : "s");
     }
     const int *columns = line->count == VALUES ? known->ranks : known->columns;
     double values[VALUES];

@@ -3,14 +3,15 @@
 #define TILEPROC_IO_IMPORT_SOURCE_H
 
 #include "io/import/tree.h"
+#include "io/text.h"
 
-enum { TP_MAX_SOURCES = 128, TP_MAX_SOURCE_BYTES = 16 << 20, TP_SOURCE_START_BYTES = 16 };
+enum { TP_MAX_SOURCES = 128, TP_MAX_SOURCE_BYTES = 16 << 20 };
 
 typedef struct tp_source {
     char *path;
     bool is_from_folder; /**< The user did not name it, so it may be no calibration at all. */
     size_t bytes;
-    unsigned char start[TP_SOURCE_START_BYTES]; /**< Zeros past the end of the file. */
+    unsigned char start[TP_START_BYTES]; /**< Zeros past the end of the file. */
     /** As UTF-8, or NULL if the file is binary. Past TP_MAX_SOURCE_BYTES, only its beginning. */
     char *text;
     tp_json tree;   /**< Of YAML, JSON or XML. Its root is NULL for anything else. */
@@ -27,9 +28,6 @@ tp_status tp_source_open(tp_source *source, tp_error *error);
 
 /** Makes `text` the whole of a text file, if it has at most `max_bytes`. */
 tp_status tp_source_read_all(tp_source *source, size_t max_bytes, tp_error *error);
-
-/** The same for any text file, for the caller to free. */
-tp_status tp_read_text(const char *path, size_t max_bytes, char **text, tp_error *error);
 
 /** Makes `tree` that of tp_parse_pairs(). */
 tp_status tp_source_parse_pairs(tp_source *source, char sign, tp_error *error);
