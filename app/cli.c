@@ -178,6 +178,13 @@ const char *cli_path(const char *option, const char *text)
     return text;
 }
 
+void cli_require_output(const char *folder)
+{
+    if (!folder) {
+        cli_usage_error("no output folder: give -o DIR");
+    }
+}
+
 int cli_choice(const char *option, const char *text, const char *const *names)
 {
     char expected[256] = "";
@@ -197,7 +204,7 @@ static void print_commands(FILE *stream, const char *program, const char *purpos
 {
     fprintf(stream, "Usage: %s COMMAND [OPTION]...\n%s\n\nCommands:\n", program, purpose);
     for (const cli_command *entry = commands; entry->name; entry++) {
-        fprintf(stream, "  %-10s %s\n", entry->name, entry->summary);
+        fprintf(stream, "  %-12s %s\n", entry->name, entry->summary);
     }
     fprintf(stream,
             "\n'%s COMMAND --help' lists a command's options; 'tileproc --version' prints the "
@@ -208,6 +215,10 @@ static void print_commands(FILE *stream, const char *program, const char *purpos
 int cli_dispatch(const char *program, const char *purpose, const cli_command *commands, int argc,
                  char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "help") == 0) { /* "help rig show" is "rig show --help" */
+        memmove(argv + 1, argv + 2, (argc - 2) * sizeof *argv);
+        argv[argc - 1] = "--help";
+    }
     if (argc < 2 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
         print_commands(argc < 2 ? stderr : stdout, program, purpose, commands);
         return argc < 2 ? CLI_EXIT_USAGE : EXIT_SUCCESS;

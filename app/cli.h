@@ -69,6 +69,8 @@ double cli_number(const char *option, const char *text, double min, double max);
 int cli_integer(const char *option, const char *text, int min, int max);
 /** Refuses the empty name that an unset shell variable leaves. */
 const char *cli_path(const char *option, const char *text);
+/** Refuses NULL: the lack of -o DIR. */
+void cli_require_output(const char *folder);
 /** The index of `text` in `names`, which ends with NULL. */
 int cli_choice(const char *option, const char *text, const char *const *names);
 /** The same for each entry of a list with commas, which is overwritten. */

@@ -45,9 +45,7 @@ static void parse(int argc, char **argv, elphel_run *run)
     if (parser.operand_count != 1) {
         cli_usage_error("found %d inputs, expected one folder of dump files", parser.operand_count);
     }
-    if (!run->output_path) {
-        cli_usage_error("no output folder; name one with -o DIR");
-    }
+    cli_require_output(run->output_path);
     run->input_path = parser.operands[0];
     run->backend = parser.backend;
 }

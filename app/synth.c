@@ -97,9 +97,7 @@ static request parse_request(int argc, char **argv)
         cli_usage_error("found %d descriptions, expected one: a JSON file, quad, pair or ring16",
                         parser.operand_count);
     }
-    if (!wanted.folder) {
-        cli_usage_error("synth needs an output folder: -o DIR");
-    }
+    cli_require_output(wanted.folder);
     if (wanted.frame.scale > 0 && wanted.frame.width > 0) {
         cli_usage_error("found both --scale and --size, expected one of them");
     }

@@ -115,7 +115,8 @@ static tp_status read_cards(const tp_input *input, size_t at, tp_guppi_header *h
         const bool has_value = card[KEY_BYTES] == '=';
         if (!is_text(card, KEY_BYTES) && strcmp(card, "END") != 0) {
             return tp_fail(error, TP_ERR_FORMAT, "found binary data, expected %s",
-                           i ? "more cards of 80 characters, up to END" : "a GUPPI RAW header");
+                           i ? "more cards of 80 characters, up to END"
+                             : "a GUPPI RAW header; a flat file needs its number of channels");
         }
         card[KEY_BYTES] = '\0';
         card[strcspn(card, " ")] = '\0';

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "io/camera_names.h"
 #include "io/input.h"
@@ -297,10 +298,11 @@ tp_status tp_find_series(const char *const *sources, int source_count, tp_series
                                    : add_camera(sources[i], &match, series, error);
         if (status == TP_OK && series->camera_count <= i) {
             status = TP_ERR_FILE;
-            tp_fail(error, status,
-                    "%s: found no images, expected a folder or a pattern with PNG, JPEG, "
-                    "JP4, TIFF, DNG, PNM or PFM files",
-                    sources[i]);
+            const bool is_absent = !strpbrk(sources[i], "*?[") && access(sources[i], F_OK) != 0;
+            tp_fail(error, status, "%s: found no images, %s", sources[i],
+                    is_absent ? "as there is no such file or folder"
+                              : "expected a folder or a pattern with PNG, JPEG, JP4, TIFF, DNG, "
+                                "PNM or PFM files");
         }
     }
     status = status ? status : match_files(&match, series, error);

@@ -9,9 +9,7 @@ static const char rig_name[] = "rig.json", page_name[] = "report.html", json_nam
 tp_status calibration_open(calibration *job, const char *title, const char *output_path,
                            tp_error *error)
 {
-    if (!output_path) {
-        cli_usage_error("no output folder; name one with -o DIR");
-    }
+    cli_require_output(output_path);
     *job = (calibration){.output_path = output_path};
     tp_status status = tp_report_create(title, &job->report, error);
     status = status ? status : tp_folder_open(output_path, &job->folder, error);
@@ -66,7 +64,25 @@ void calibration_warn(calibration *job, const char *format, ...)
     va_end(arguments);
 }
 
-static void print_summary(const calibration *job, const tp_outcome *outcome)
+static void print_files(const calibration *job, const tp_rig *rig)
+{
+    bool has_kernels = false, has_flats = false, has_masks = false;
+    for (int i = 0; i < rig->camera_count; i++) {
+        const tp_camera *camera = &rig->cameras[i];
+        has_kernels |= camera->kernels.spectra || camera->kernels.offsets;
+        has_flats |= camera->conditioning.flat.pixels != NULL;
+        has_masks |= camera->conditioning.mask.pixels != NULL;
+    }
+    printf("wrote to %s: %s%s%s%s %s %s", job->output_path, rig_name,
+           has_kernels ? " rig-kernels-N.tif" : "", has_flats ? " rig-flat-N.tif" : "",
+           has_masks ? " rig-mask-N.tif" : "", page_name, json_name);
+    for (const char *const *name = job->own_names; name && *name; name++) {
+        printf(" %s", *name);
+    }
+    putchar('\n');
+}
+
+static void print_residuals(const tp_outcome *outcome)
 {
     size_t outliers = 0;
     for (size_t i = 0; i < outcome->residual_count; i++) {
@@ -76,7 +92,6 @@ static void print_summary(const calibration *job, const tp_outcome *outcome)
         printf("%zu residuals, %zu of them outliers: %.3g px RMS before, %.3g px after\n",
                outcome->residual_count, outliers, outcome->rms_before_px, outcome->rms_after_px);
     }
-    printf("wrote to %s: %s %s %s\n", job->output_path, rig_name, page_name, json_name);
 }
 
 static void inherit(const double *old_values, const double *values, int count,
@@ -133,7 +148,8 @@ tp_status calibration_finish(calibration *job, const tp_rig_file *start, const t
     status = status ? status : tp_write_report_json(job->folder, json_name, job->report, error);
     status = status ? status : tp_folder_commit(job->folder, error);
     if (status == TP_OK) {
-        print_summary(job, outcome);
+        print_residuals(outcome);
+        print_files(job, solved);
     }
     return status;
 }

@@ -17,7 +17,8 @@
 typedef struct calibration {
     const char *output_path;
     tp_folder *folder;
-    tp_report *report; /**< For the command's own facts, tables and maps. */
+    tp_report *report;            /**< For the command's own facts, tables and maps. */
+    const char *const *own_names; /**< Optional: the command's own files, up to a NULL. */
 } calibration;
 
 /** Opens the output folder. Without one, NULL, it ends the program as wrong usage.

@@ -118,10 +118,10 @@ static void add_coverage(calibration *job, const char *source, int camera, const
 {
     float values[CELLS];
     for (int i = 0; i < CELLS; i++) {
-        values[i] = cell_of(map, i)->is_covered;
+        values[i] = cell_of(map, i)->is_covered ? 1 : NAN;
     }
-    add_map(job->report, (tp_field_map){"measured", "Measured (1) or extrapolated (0)", "", camera,
-                                        .values = values});
+    add_map(job->report, (tp_field_map){TP_FIGURE_COVERAGE, "Cells that hold a measurement", "",
+                                        camera, .values = values});
     if (map->coverage < least_coverage) {
         calibration_warn(job,
                          "camera %d: the %s cover %.0f%% of the frame, and the kernels of the rest "

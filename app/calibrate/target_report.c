@@ -11,6 +11,8 @@ static const double most_rms_px = 1;
 
 tp_status target_claim_files(calibration *job, tp_error *error)
 {
+    static const char *const names[] = {corners_name, board_name, NULL};
+    job->own_names = names;
     const tp_status status = tp_folder_claim(job->folder, corners_name, error);
     return status ? status : tp_folder_claim(job->folder, board_name, error);
 }

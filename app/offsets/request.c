@@ -325,9 +325,7 @@ void offsets_parse(int argc, char **argv, offsets_request *request)
         cli_usage_error("found %d images, expected two: the reference, then the secondary",
                         parser.operand_count);
     }
-    if (!request->output_path) {
-        cli_usage_error("no output folder: give -o DIR");
-    }
+    cli_require_output(request->output_path);
     request->backend = parser.backend;
     request->layouts[1] = request->layouts[0];
     for (int i = 0; i < 2; i++) {

@@ -10,14 +10,14 @@ enum { MAX_LOSS_WARNINGS = 8 };
 
 typedef struct totals {
     int posed, lost, keys;
-    double path_m;
-    float most_moving; /* Of any key's tiles; NaN if none was tested. */
+    double path_m, span_s; /* From the first pose to the last. */
+    float most_moving;     /* Of any key's tiles; NaN if none was tested. */
 } totals;
 
 static totals add_up(const reconstruction *job)
 {
     totals sum = {.most_moving = NAN};
-    const double *before = NULL;
+    const tp_waypoint *before = NULL;
     for (int i = 0; i < job->scene_count; i++) {
         sum.lost += reconstruct_is_lost(job, i);
         if (job->waypoints[i].is_lost) {
@@ -25,9 +25,11 @@ static totals add_up(const reconstruction *job)
         }
         const double *at = job->waypoints[i].world_from_rig.position_m;
         if (before) {
-            sum.path_m += hypot(hypot(at[0] - before[0], at[1] - before[1]), at[2] - before[2]);
+            const double *from = before->world_from_rig.position_m;
+            sum.path_m += hypot(hypot(at[0] - from[0], at[1] - from[1]), at[2] - from[2]);
+            sum.span_s += job->waypoints[i].time_s - before->time_s;
         }
-        before = at;
+        before = &job->waypoints[i];
         sum.posed++;
         if (job->scenes[i].is_key) {
             sum.keys++;
@@ -146,8 +148,7 @@ void reconstruct_print_summary(const reconstruction *job)
     printf("a path of %.4g %s", sum.path_m,
            request->focal_px > 0 && request->baseline_m == 0 ? "baselines" : "m");
     if (job->has_seconds) {
-        printf(" in %.4g s",
-               job->waypoints[job->scene_count - 1].time_s - job->waypoints[0].time_s);
+        printf(" in %.4g s", sum.span_s);
     }
     if (!isnan(sum.most_moving)) {
         printf("; rejected as moving: up to %.1f%% of a key's tiles", 100 * sum.most_moving);

@@ -48,7 +48,7 @@ static const char help[] =
     "      --key-step N       fuse every Nth scene (default: as the view changes)\n"
     "      --accumulate N     scenes to sum for a key's depth (default: 32 if noisy, else 1)\n"
     "      --spacing PX       between a key's points, 2 to 32 (default: by the frame's size)\n"
-    "      --max-range LENGTH  leave out what is further (default: where it is uncertain)\n"
+    "      --max-range LENGTH leave out what is further (default: where it is uncertain)\n"
     "      --up AXIS          the world's, for the mesh: x, y, z, -x, -y or -z (default: found)\n"
     "      --no-align         take the rig as exact\n" INPUT_OPTIONS_HELP;
 
@@ -130,9 +130,7 @@ reconstruct_request reconstruct_parse(int argc, char **argv)
     if (parser.operand_count == 0) {
         cli_usage_error("no input: give a folder or a quoted pattern for each camera");
     }
-    if (!request.output_path) {
-        cli_usage_error("reconstruct needs an output folder: -o DIR");
-    }
+    cli_require_output(request.output_path);
     if (request.accumulated > 1 && request.fusion.spacing_px) {
         cli_usage_error("--spacing does not go with --accumulate, which gives a point a tile");
     }

@@ -5,6 +5,7 @@
 
 #include "app/reconstruct/reader.h"
 #include "app/reconstruct/rough.h"
+#include "app/run/diagnosis.h"
 
 enum {
     KEYS_ACROSS = 8,      /* While a surface crosses the frame's shorter side. */
@@ -125,14 +126,31 @@ static tp_status find_pose(tracking *track, int index, tp_pose_job *pose, bool i
     return status;
 }
 
+/* Swapped cameras track well, along a wrong path. A few matches in a blank scene prove nothing. */
+static tp_status check_order(const rough_depth *depth, const tp_view *view, tp_error *error)
+{
+    const value_map tiles = {.columns = tp_tiles_along(view->width),
+                             .rows = tp_tiles_along(view->height),
+                             .values = depth->disparity_px};
+    if (value_map_unknown_share(&tiles) > 0.9 || !diagnose_is_beyond_infinity(view, &tiles)) {
+        return TP_OK;
+    }
+    return tp_fail(error, TP_ERR_FIT,
+                   "nearly all of the scene lies beyond infinity: give the cameras in the rig's "
+                   "order, and check whether the images are rectified");
+}
+
 static tp_status measure(tracking *track, int index, const input_scene *inputs, bool is_key,
                          tp_error *error)
 {
     reconstruction *job = track->job;
     const tp_motion *known = track->tracker ? input_motion(inputs) : &job->waypoints[index].motion;
     rough_depth *depth = &track->depth;
-    const tp_status status =
+    tp_status status =
         rough_measure(depth, inputs, known ? known : &job->last.waypoint.motion, is_key, error);
+    if (status == TP_OK && track->last_posed < 0) {
+        status = check_order(depth, &job->first->inputs.view, error);
+    }
     reconstruct_lap(job, STAGE_MATCH);
     tp_pose_job pose = {.views = inputs->views,
                         .settings = &depth->report.settings,

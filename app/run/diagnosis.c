@@ -15,6 +15,11 @@ static bool is_nearly_all_below(const value_map *tiles, double limit_px)
     return below > 0.9 * (1.0 - value_map_unknown_share(tiles)) * count;
 }
 
+bool diagnose_is_beyond_infinity(const tp_view *view, const value_map *tiles)
+{
+    return is_nearly_all_below(tiles, -view->disparity_offset_px - 1);
+}
+
 static const char calibration_advice[] =
     "check that they are in its cameras' order, and whether they are rectified";
 
@@ -27,7 +32,7 @@ static void diagnose_calibration(run_state *run)
                    "the images do not fit the calibration, by a median of %.2f px across the "
                    "baselines, so depth may be wrong: %s",
                    residual_px, calibration_advice);
-    } else if (is_nearly_all_below(tiles, -run->inputs.view.disparity_offset_px - 1)) {
+    } else if (diagnose_is_beyond_infinity(&run->inputs.view, tiles)) {
         input_warn(
             &run->warnings,
             "the images do not fit the calibration, which puts nearly all of the scene beyond "

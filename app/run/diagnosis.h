@@ -7,4 +7,7 @@
 /** Adds a warning for each. */
 void diagnose_search(run_state *run);
 
+/** Whether nearly all known tiles have a disparity that no range gives, as swapped images do. */
+bool diagnose_is_beyond_infinity(const tp_view *view, const value_map *tiles);
+
 #endif

@@ -103,9 +103,7 @@ void run_finish_options(const cli_parser *parser, run_request *request)
     request->input.pads_lone_image = !request->has_disparity;
     request->backend = parser->backend;
 
-    if (!request->output_path) {
-        cli_usage_error("no output folder: give -o DIR");
-    }
+    cli_require_output(request->output_path);
     if (request->input.has_range && request->has_disparity) {
         cli_usage_error("--range bounds the search that --disparity replaces: give one of them");
     }

@@ -212,9 +212,7 @@ void spectra_parse(int argc, char **argv, spectra_request *request)
     if (!given['p']) {
         cli_usage_error("no product: give -p LENGTH[:COUNT][:MODE], such as -p 1024:16");
     }
-    if (!given['o']) {
-        cli_usage_error("no output folder: give -o DIR");
-    }
+    cli_require_output(request->output_path);
     for (int i = 0; i < parser.operand_count; i++) {
         cli_path("an input's name", parser.operands[i]);
     }

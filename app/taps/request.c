@@ -190,7 +190,8 @@ void taps_parse(int argc, char **argv, taps_request *request)
                         parser.operand_count);
     }
     if (request->sample_rate_hz == 0 || request->code_count == 0) {
-        cli_usage_error("%s is missing", request->code_count ? "--sample-rate" : "--code");
+        cli_usage_error(request->code_count ? "no sample rate: give --sample-rate HZ, such as 4e6"
+                                            : "no code: give --code FILE, which holds one period");
     }
     request->backend = parser.backend;
     request->path = cli_path("RECORDING", parser.operands[0]);

@@ -85,15 +85,12 @@ static void add_residual_map(tp_report *report, int camera, const field *binned,
     tp_report_map(report, &map);
 }
 
-/* Returns the share of the cells that hold a residual. */
-static double add_coverage_map(tp_report *report, int camera, const field *binned)
+static void add_coverage_map(tp_report *report, int camera, const field *binned)
 {
     const int cell_count = binned->columns * binned->rows;
     float counts[MAX_CELLS];
-    double covered = 0;
     for (int i = 0; i < cell_count; i++) {
         counts[i] = binned->cells[i].count > 0 ? (float)binned->cells[i].count : NAN;
-        covered += binned->cells[i].count > 0;
     }
     const tp_field_map map = {.key = TP_FIGURE_COVERAGE,
                               .title = "Measurements in each cell",
@@ -103,7 +100,27 @@ static double add_coverage_map(tp_report *report, int camera, const field *binne
                               .rows = binned->rows,
                               .values = counts};
     tp_report_map(report, &map);
-    return covered / cell_count;
+}
+
+static const cJSON *coverage_figure(const tp_report *report)
+{
+    return tp_member(tp_member(report->root, "figures"), TP_FIGURE_COVERAGE);
+}
+
+/* The share of a camera's cells that are covered; NaN if it has no map. */
+static double coverage_of(const tp_report *report, int camera)
+{
+    double covered = 0, cells = 0;
+    const cJSON *maps = tp_member(coverage_figure(report), "maps");
+    for (const cJSON *map = maps ? maps->child : NULL; map; map = map->next) {
+        const bool is_own = cJSON_GetNumberValue(tp_member(map, "camera")) == camera;
+        const cJSON *values = is_own ? tp_member(map, "values") : NULL;
+        for (const cJSON *cell = values ? values->child : NULL; cell; cell = cell->next) {
+            covered += !isnan(cJSON_GetNumberValue(cell));
+            cells++;
+        }
+    }
+    return cells > 0 ? covered / cells : NAN;
 }
 
 /* A camera without any residual, as the one that the others are measured against, has no maps. */
@@ -113,29 +130,30 @@ static void add_residuals(tp_report *report, cJSON *fit, const tp_rig *rig,
     static const char *const headings[] = {"Camera",    "Residuals",   "Outliers", "Before, px",
                                            "After, px", "Coverage, %", NULL};
     tp_report_table(report, TP_TABLE_CAMERAS, "Each camera", headings);
-    double outliers = 0, least_coverage = NAN;
+    const bool has_coverage = coverage_figure(report) != NULL;
+    double outliers = 0;
     for (int i = 0; i < rig->camera_count; i++) {
         field binned;
         bin_residuals(rig, i, outcome, &binned);
         const double count = binned.all.count + binned.outliers;
-        double coverage = NAN;
         if (count > 0) {
             add_residual_map(report, i, &binned, BEFORE);
             add_residual_map(report, i, &binned, AFTER);
-            coverage = add_coverage_map(report, i, &binned);
+            if (!has_coverage) {
+                add_coverage_map(report, i, &binned);
+            }
         }
         char name[16];
         snprintf(name, sizeof name, "%d", i);
         tp_report_row(report, name,
                       (const double[]){count, binned.outliers, rms_px(&binned.all, BEFORE),
-                                       rms_px(&binned.all, AFTER), round(100 * coverage)});
+                                       rms_px(&binned.all, AFTER),
+                                       round(100 * coverage_of(report, i))});
         outliers += binned.outliers;
-        least_coverage = fmin(least_coverage, coverage);
     }
     tp_report_add_number(report, fit, "outliers", outliers);
     tp_report_add_number(report, fit, "rms_before_px", outcome->rms_before_px);
     tp_report_add_number(report, fit, "rms_after_px", outcome->rms_after_px);
-    tp_report_add_number(report, fit, "least_coverage", least_coverage);
 }
 
 /* Z = f B / d, so an error in d of e is one in Z of Z^2 e / (f B). The distances go 1, 3, 10...
@@ -177,6 +195,11 @@ tp_status tp_report_calibration(tp_report *report, const tp_rig *before, const t
     if (outcome->residual_count > 0) {
         add_residuals(report, fit, rig, outcome);
     }
+    double least_coverage = NAN;
+    for (int i = 0; i < rig->camera_count; i++) {
+        least_coverage = fmin(least_coverage, coverage_of(report, i));
+    }
+    tp_report_add_number(report, fit, "least_coverage", least_coverage);
     tp_report_add_number(report, fit, "disparity_noise_px", outcome->disparity_noise_px);
     tp_report_add_number(report, fit, "disparity_bias_px", outcome->disparity_bias_px);
     if (tp_rig_is_calibrated(rig) && rig->camera_count > 1) {

@@ -126,10 +126,19 @@ static void put_residuals(FILE *page, const cJSON *root)
     tp_html_maps(page, root, after);
     fputs("</div>\n<h3>Each camera</h3>\n", page);
     tp_html_table(page, tp_member(tp_member(root, "tables"), TP_TABLE_CAMERAS));
-    fputs("</section>\n<section id=\"coverage\"><h2>Coverage</h2>\n"
+    fputs("</section>\n", page);
+}
+
+static void put_coverage(FILE *page, const cJSON *root)
+{
+    const cJSON *figure = tp_member(tp_member(root, "figures"), TP_FIGURE_COVERAGE);
+    if (!figure) {
+        return;
+    }
+    fputs("<section id=\"coverage\"><h2>Coverage</h2>\n"
           "<p>Where nothing was measured, the calibration is extrapolated.</p>\n",
           page);
-    tp_html_maps(page, root, tp_member(figures, TP_FIGURE_COVERAGE));
+    tp_html_maps(page, root, figure);
     fputs("</section>\n", page);
 }
 
@@ -279,7 +288,7 @@ static void put_inputs(FILE *page, const cJSON *root)
 static tp_status encode_page(FILE *page, const void *content, tp_error *error)
 {
     static void (*const parts[])(FILE *, const cJSON *) = {
-        put_head,        put_verdict, put_headlines, put_residuals,
+        put_head,        put_verdict, put_headlines, put_residuals, put_coverage,
         put_range_error, put_details, put_cameras,   put_inputs};
     const tp_report *report = content;
     if (report->failed) {

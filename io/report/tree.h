@@ -9,7 +9,6 @@
 /* The keys of what every report holds. */
 #define TP_FIGURE_BEFORE "residuals_before"
 #define TP_FIGURE_AFTER "residuals_after"
-#define TP_FIGURE_COVERAGE "residual_counts"
 #define TP_TABLE_CAMERAS "camera_residuals"
 #define TP_TABLE_RANGE "range_error"
 

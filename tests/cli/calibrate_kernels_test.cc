@@ -104,7 +104,12 @@ TEST_F(CalibrateKernels, TakesALoneImage)
         });
     };
     write_float_tiff("lone.tif", scene(0.6));
-    ASSERT_TRUE(succeeded(calibrate({"lone.tif"})));
+    const Outcome outcome = calibrate({"lone.tif"}, "out");
+    ASSERT_TRUE(succeeded(outcome));
+    EXPECT_NE(outcome.out.find("rig.json rig-kernels-N.tif report.html"), std::string::npos);
+    EXPECT_NEAR(100 * figure("/fit/least_coverage"), figure("/tables/kernels/rows/0/values/0"),
+                1e-6);
+    std::filesystem::rename(folder / "out", folder / "kernels");
     ASSERT_TRUE(succeeded(run({"lone.tif", "--rig", "kernels/rig.json", "--outputs", "cameras"})));
     EXPECT_LT(percentile(differences(map("camera-0"), scene(0), 8), 99),
               0.05 * percentile(differences(scene(0.6), scene(0), 8), 99));

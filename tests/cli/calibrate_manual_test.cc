@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "tests/cli/program.h"
+#include "tests/cli/rig_file.h"
 #include "tests/support/paths.h"
 #include "tileproc/io.h"
 #include "tileproc/quantile.h"
@@ -59,22 +60,6 @@ float depth_error(const fs::path &result, const fs::path &scene, double share)
     }
     return tp_quantile(errors.data(), errors.size(), share);
 }
-
-struct RigFile : tp_rig_file {
-    explicit RigFile(const fs::path &path) : tp_rig_file{}
-    {
-        tp_error error;
-        EXPECT_EQ(tp_read_rig(path.c_str(), this, &error), TP_OK) << error.message;
-        EXPECT_EQ(tp_rig_file_complete(this, nullptr, rig.sensor, true, &error), TP_OK)
-            << error.message;
-    }
-    ~RigFile()
-    {
-        tp_rig_file_free(this);
-    }
-    RigFile(const RigFile &) = delete;
-    RigFile &operator=(const RigFile &) = delete;
-};
 
 class CalibrationManual : public testing::Test
 {
@@ -146,7 +131,12 @@ TEST_F(CalibrationManual, TheLastRigStandsAloneWithEveryStepsDeviations)
 {
     const support::TempFolder elsewhere;
     fs::copy(*temp / "aligned", elsewhere.path());
-    const RigFile first(*temp / "lenses/rig.json"), last(elsewhere / "rig.json");
+    run_test::RigFile first(*temp / "lenses/rig.json"), last(elsewhere / "rig.json");
+    for (tp_rig_file *file : {&first, &last}) {
+        tp_error error;
+        ASSERT_EQ(tp_rig_file_complete(file, nullptr, file->rig.sensor, true, &error), TP_OK)
+            << error.message;
+    }
     ASSERT_NE(last.kernel_paths[3], nullptr);
     EXPECT_EQ(fs::path(last.kernel_paths[3]), elsewhere / "rig-kernels-3.tif");
     const tp_deviations &before = first.deviations[3], &after = last.deviations[3];

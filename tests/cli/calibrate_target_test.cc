@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "tests/cli/rig_file.h"
 #include "tests/cli/run_fixture.h"
 #include "tileproc/io.h"
 
@@ -14,40 +15,10 @@ using namespace run_test;
 using testing::HasSubstr;
 namespace fs = std::filesystem;
 
-struct RigFile : tp_rig_file {
-    explicit RigFile(const fs::path &path) : tp_rig_file{}
-    {
-        tp_error error;
-        EXPECT_EQ(tp_read_rig(path.c_str(), this, &error), TP_OK) << error.message;
-    }
-    RigFile(const RigFile &) = delete;
-    RigFile &operator=(const RigFile &) = delete;
-    ~RigFile()
-    {
-        tp_rig_file_free(this);
-    }
-};
-
 double baseline_mm(const tp_rig &rig)
 {
     const double *a = rig.cameras[0].pose.position_m, *b = rig.cameras[1].pose.position_m;
     return 1000 * std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
-}
-
-// Where camera 1 sees what camera 0 has at a pixel and a range.
-std::array<double, 2> transfer(const tp_rig &rig, const double from_px[2], double range_m)
-{
-    double point[3] = {};
-    std::array<double, 2> at_px = {};
-    tp_unproject(&rig.cameras[0].lens, from_px, point);
-    for (double &part : point) {
-        part *= range_m;
-    }
-    const tp_pose second_from_rig = tp_pose_inverse(&rig.cameras[1].pose);
-    tp_pose_apply(&rig.cameras[0].pose, point, point);
-    tp_pose_apply(&second_from_rig, point, point);
-    tp_project(&rig.cameras[1].lens, point, at_px.data());
-    return at_px;
 }
 
 class CalibrateTarget : public testing::Test, public Workspace
@@ -84,8 +55,8 @@ protected:
         double squares = 0;
         for (int i = 0; i < 63; i++) {
             const int column = i % 9, row = i / 9;
-            const double at_px[] = {40 + 40.0 * column, 30 + 40.0 * row};
-            const auto a = transfer(truth.rig, at_px, 1), b = transfer(found.rig, at_px, 1);
+            const double x = 40 + 40.0 * column, y = 30 + 40.0 * row;
+            const auto a = truth.transfer(x, y, 1), b = found.transfer(x, y, 1);
             squares += std::pow(a[0] - b[0], 2) + std::pow(a[1] - b[1], 2);
         }
         return std::sqrt(squares / 63);
@@ -102,6 +73,7 @@ TEST_F(CalibrateTarget, RenderedBoardsGiveARigThatMeasuresDepth)
     const Outcome outcome = calibrate({"boards"});
     ASSERT_TRUE(succeeded(outcome));
     EXPECT_THAT(outcome.out, HasSubstr("19/19"));
+    EXPECT_THAT(outcome.out, HasSubstr("report.json corners.csv board.csv\n"));
     std::printf("%s%.4f px from the true rig\n", outcome.out.c_str(), error_px());
     EXPECT_LE(figure("/fit/rms_after_px"), 0.03);
     EXPECT_LE(error_px(), 0.03);
@@ -169,8 +141,8 @@ TEST_F(CalibrateTarget, FailuresSayWhyAndWriteNothing)
     render(pair, R"("poses": 4, "partial": 0, "tilt": 0, "span": [0.8, 0.8])");
     EXPECT_TRUE(
         failed_with(calibrate({"boards", "--board", "10x7"}), 1, {"10x7", "a grid of 9x6"}));
-    EXPECT_TRUE(
-        failed_with(calibrate({"boards/camera-0", "absent"}), 1, {"absent: found no images"}));
+    EXPECT_TRUE(failed_with(calibrate({"boards/camera-0", "absent"}), 1,
+                            {"absent: found no images", "no such file"}));
     EXPECT_TRUE(failed_with(calibrate({"boards/camera-0/000.tif", "boards/camera-0/001.tif"}), 1,
                             {"in quotes"}));
     EXPECT_TRUE(failed_with(calibrate({"boards/camera-0/00[01].tif", "boards/camera-1"}), 1,

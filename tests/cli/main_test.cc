@@ -20,6 +20,14 @@ TEST(Main, HelpIsAResultOnlyWhenAskedFor)
     EXPECT_EQ(bare.err, asked.out);
 }
 
+TEST(Main, TakesHelpAsAWord)
+{
+    EXPECT_EQ(run_tileproc({"help"}).out, run_tileproc({"--help"}).out);
+    const Outcome outcome = run_tileproc({"help", "rig", "show"});
+    ASSERT_TRUE(succeeded(outcome));
+    EXPECT_NE(outcome.out.find("Usage: tileproc rig show"), std::string::npos);
+}
+
 TEST(Main, RefusesAnUnknownCommandInOneLine)
 {
     EXPECT_TRUE(failed_with(run_tileproc({"ru\nn"}), 2, {"unknown command 'ru?n'", "--help"}));

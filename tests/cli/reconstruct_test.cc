@@ -375,6 +375,7 @@ TEST(ReconstructOptions, ATrajectoryIsTakenAtTheScenesTimes)
     const Outcome cut_short = one.reconstruct(options + Arguments{"--rate", "16"});
     EXPECT_NE(cut_short.err.find("the trajectory has no pose at scene 003"), std::string::npos)
         << cut_short.err;
+    EXPECT_NE(cut_short.out.find(" in 0.125 s"), std::string::npos) << cut_short.out;
     EXPECT_TRUE(failed_with(one.reconstruct({"--trajectory", "out/trajectory.txt", "--rate", "20"}),
                             1, {"trajectory.txt", "input"}));
 }
@@ -390,6 +391,9 @@ TEST(ReconstructOptions, WhatIsMissingIsNamedBeforeAnyWork)
     EXPECT_TRUE(
         failed_with(one.tileproc({"reconstruct", "in/camera-0", "--focal", "500", "-o", "out"}), 2,
                     {"one camera"}));
+    EXPECT_TRUE(failed_with(one.tileproc({"reconstruct", "in/camera-1", "in/camera-0", "--rig",
+                                          "in/rig.json", "--rate", "20", "-o", "out"}),
+                            1, {"beyond infinity", "order"}));
     EXPECT_FALSE(fs::exists(one.folder / "out"));
 }
 

@@ -99,7 +99,7 @@ TEST_F(Report, BinsResidualsAndLeavesOutliersOut)
     for (const char *leaf : {"before/maps/0/camera = 1", "before/maps/0/values/1 = 3.536",
                              "before/maps/0/arrows/2 = 1.5", "before/maps/0/arrows/3 = 2",
                              "after/maps/0/arrows/2 = 0\n", "after/maps/0/values/107 = 0.1",
-                             "after/maps/0/values/54 = None", "counts/maps/0/values/1 = 2",
+                             "after/maps/0/values/54 = None", "coverage/maps/0/values/1 = 2",
                              "/fit/least_coverage = 0.01852"}) {
         EXPECT_THAT(text, HasSubstr(leaf));
     }

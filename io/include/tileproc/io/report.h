@@ -12,6 +12,10 @@ enum { TP_REPORT_MAX_COLUMNS = 32 }; /**< Of numbers in a table; further ones ar
  *  "baseline_m" does. NaN is shown as unknown. A report serves one thread at a time. */
 typedef struct tp_report tp_report;
 
+/** The key of the maps that are NaN where nothing was measured. Unless they are added before
+ *  tp_report_calibration(), it makes them from the residuals. */
+#define TP_FIGURE_COVERAGE "coverage"
+
 /** One picture of a camera's frame, cut into equal cells. Maps with the same key make one figure,
  *  with one scale, under the first one's title. */
 typedef struct tp_field_map {
