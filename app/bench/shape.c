@@ -20,7 +20,7 @@ static const struct {
     [BENCH_MEASURE] = {"settings", .names = {"given", "measured"}},
     [BENCH_RADIUS] = {"radius", 1, TP_MAX_RADIUS},
     [BENCH_TILES] = {"tiles", 1, 100},
-    [BENCH_CHIP] = {"chip", 16, 256},
+    [BENCH_CHIP] = {"chip", 32, 256},
     [BENCH_SEARCH] = {"search", 8, 128},
     [BENCH_ALONG] = {"along", 1, 320},
     [BENCH_LENGTH] = {"length", 1, 1 << 20},

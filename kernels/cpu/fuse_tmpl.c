@@ -53,37 +53,50 @@ TP_INLINE bool is_dazzled(const tp_cpu_tile *tile, int camera, int colours)
     return tp_any(brightest > dazzling);
 }
 
-TP_INLINE void fuse_pixels(tp_cpu_tile *tile, int cameras, int colours)
+TP_INLINE void call_witnesses(const tp_cpu_tile *tile, int cameras, int colours, bool partly_seen,
+                              int i, tp_witnesses *pixel)
 {
     const tp_pass *pass = tile->pass;
-    tp_witnesses pixel;
-    pixel.partly_seen = false;
-    pixel.dazzled = tp_splat(0.0f);
+    pixel->partly_seen = partly_seen;
+    pixel->dazzled = tp_splat(0.0f);
     TP_FOR_CAMERAS (c, cameras) {
-        pixel.partly_seen |=
-            !tp_is_inside(pass, tile->placements[c]) || is_dazzled(tile, c, colours);
-    }
-
-    for (int i = 0; i < TP_TILE_SIZE; i += TP_LANES) {
-        TP_FOR_CAMERAS (c, cameras) {
-            for (int k = 0; k < colours; k++) {
-                pixel.signature[c][k] =
-                    colours == 1
-                        ? tp_mono_signature(&pass->fusion, tp_load(tile->pixels[c][0].at + i))
-                        : tp_load(tile->signatures[c][k].at + i);
-            }
-            const tp_placement *at = &tile->placements[c];
-            const int y = at->top + i / 16;
-            pixel.visibility[c] = tp_splat(1.0f);
-            if (pixel.partly_seen) {
-                tp_add_witness(pass, c, (float)at->left + tp_load(tile->tables->index + i % 16),
-                               tp_splat((float)y), brightest_colour(tile, c, colours, i), &pixel);
-            }
+        for (int k = 0; k < colours; k++) {
+            pixel->signature[c][k] =
+                colours == 1 ? tp_mono_signature(&pass->fusion, tp_load(tile->pixels[c][0].at + i))
+                             : tp_load(tile->signatures[c][k].at + i);
         }
+        const tp_placement *at = &tile->placements[c];
+        const int y = at->top + i / 16;
+        if (partly_seen) {
+            tp_add_witness(pass, c, (float)at->left + tp_load(tile->tables->index + i % 16),
+                           tp_splat((float)y), brightest_colour(tile, c, colours, i), pixel);
+        }
+    }
+}
 
-        tp_vf share[TP_CAMERA_LIMIT];
-        const tp_vf alpha = tp_weigh_cameras(&pass->fusion, &pixel, cameras, colours, share);
-        tp_store(tile->texture[colours].at + i, alpha);
+/* Each step waits on the one before, so in one loop the processor could not overlap two pixels. */
+TP_INLINE void fuse_pixels(tp_cpu_tile *tile, int cameras, int colours, bool partly_seen)
+{
+    const tp_fusion *fusion = &tile->pass->fusion;
+    tp_witnesses pixel;
+    tp_vf anchors[TP_TILE_SIZE / TP_LANES][3], share[TP_CAMERA_LIMIT];
+    for (int i = 0; i < TP_TILE_SIZE; i += TP_LANES) {
+        call_witnesses(tile, cameras, colours, partly_seen, i, &pixel);
+        tp_find_anchor(fusion, &pixel, cameras, colours, anchors[i / TP_LANES]);
+    }
+    for (int i = 0; i < TP_TILE_SIZE; i += TP_LANES) {
+        call_witnesses(tile, cameras, colours, partly_seen, i, &pixel);
+        tp_find_agreement(&pixel, anchors[i / TP_LANES], cameras, colours, share);
+        TP_FOR_CAMERAS (c, cameras) {
+            tp_store(tile->shares[c].at + i, share[c]);
+        }
+    }
+    for (int i = 0; i < TP_TILE_SIZE; i += TP_LANES) {
+        call_witnesses(tile, cameras, colours, partly_seen, i, &pixel);
+        TP_FOR_CAMERAS (c, cameras) {
+            share[c] = tp_load(tile->shares[c].at + i);
+        }
+        tp_store(tile->texture[colours].at + i, tp_share_out(fusion, &pixel, cameras, share));
         for (int k = 0; k < colours; k++) {
             tp_vf value = tp_splat(0.0f);
             TP_FOR_CAMERAS (c, cameras) {
@@ -100,12 +113,22 @@ TP_INLINE void fuse_pixels(tp_cpu_tile *tile, int cameras, int colours)
 /* A constant camera count keeps a pixel's values in registers. */
 TP_INLINE void fuse_colours(tp_cpu_tile *tile, int colours)
 {
-    if (tile->pass->cameras == 2) {
-        fuse_pixels(tile, 2, colours);
-    } else if (tile->pass->cameras == 4) {
-        fuse_pixels(tile, 4, colours);
+    const int cameras = tile->pass->cameras;
+    bool partly_seen = false;
+    TP_FOR_CAMERAS (c, cameras) {
+        partly_seen |=
+            !tp_is_inside(tile->pass, tile->placements[c]) || is_dazzled(tile, c, colours);
+    }
+    if (partly_seen) {
+        fuse_pixels(tile, cameras, colours, true);
+    } else if (cameras == 2) {
+        fuse_pixels(tile, 2, colours, false);
+    } else if (cameras == 3) {
+        fuse_pixels(tile, 3, colours, false);
+    } else if (cameras == 4) {
+        fuse_pixels(tile, 4, colours, false);
     } else {
-        fuse_pixels(tile, tile->pass->cameras, colours);
+        fuse_pixels(tile, cameras, colours, false);
     }
 }
 

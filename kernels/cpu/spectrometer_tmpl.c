@@ -32,10 +32,20 @@ TP_INLINE void stage_factor(tp_factor factor, int lane, staged_row *row)
     row->factor_lanes[1][lane] = factor.im;
 }
 
+/* Where a segment is one column, all lanes have the same. */
+TP_INLINE tp_complex splat_factor(tp_factor factor)
+{
+    return tp_complex_of(tp_splat(factor.re), tp_splat(factor.im));
+}
+
 TP_INLINE void stage_sample(const char *from, int bytes, int lane, staged_row *row)
 {
     int32_t words[4] = {0};
-    memcpy(words, from, bytes);
+    if (bytes < 4) { /* A word that is read after only a part of it was written would stall. */
+        words[0] = (uint8_t)from[0] | (uint8_t)from[bytes - 1] << 8;
+    } else {
+        memcpy(words, from, bytes);
+    }
     for (int i = 0; i < (bytes + 3) / 4; i++) {
         row->lanes[i][lane] = words[i];
     }
@@ -101,7 +111,11 @@ TP_INLINE void load_tile(int bits, int polarisations, const tp_sweep *sweep,
                 stage_column(bytes, runs[lane], lane, first, staged);
             }
         }
-        for (int lane = 0; factors && lane < TP_LANES; lane++) {
+        for (int i = 0; factors && sweep->width == 1 && i < rows_from(first, sweep->in.length);
+             i++) {
+            staged[i].factor = splat_factor(factors[first + i]);
+        }
+        for (int lane = 0; factors && sweep->width > 1 && lane < TP_LANES; lane++) {
             for (int i = 0; i < rows_from(first, runs[lane].count); i++) {
                 stage_factor(factors[tp_sample_at(sweep, columns[lane], first + i)], lane,
                              &staged[i]);
@@ -168,7 +182,10 @@ TP_INLINE void store_sums(int planes, bool has_factors, const tp_sweep *sweep,
             __builtin_prefetch(tp_bin_address(&out, columns[0], bins[0].first + i * bins[0].step),
                                1, 2);
         }
-        for (int lane = 0; has_factors && lane < TP_LANES; lane++) {
+        for (int i = 0; has_factors && sweep->width == 1 && i < ROWS; i++) {
+            staged[i].factor = splat_factor(out.factor[first + i < out.length ? first + i : 0]);
+        }
+        for (int lane = 0; has_factors && sweep->width > 1 && lane < TP_LANES; lane++) {
             const tp_bin_run own = bins[lane];
             for (int i = 0; i < ROWS; i++) {
                 const int bin = first + i < own.count ? own.first + (first + i) * own.step : 0;

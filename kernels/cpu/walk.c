@@ -13,6 +13,7 @@ enum {
     MIN_SHARED_TILES = 16,  /* fewer are not worth waking threads for */
     BLOCKS_PER_THREAD = 12, /* enough to even out the load */
     MIN_BLOCK_ROWS = 8,
+    LEAST_BLOCK_SIDE = 3, /* where there would else be idle threads */
 };
 
 /* An overlap-added plane: where a tile has it, and where the caller wants it. */
@@ -162,11 +163,18 @@ static void walk_grid(const tp_cpu_team *team, const tp_pass *pass)
     plane planes[MAX_PLANES];
     const int plane_count = tp_max_int(list_planes(pass, &team->workers[0].tile, planes), 1);
     const int widest = TP_STRIP_FLOATS / (plane_count * 16 * 8) - 5; /* less the margins */
-    const int columns = tp_cells_along(pass->tiles_x, widest);
+    int columns = tp_cells_along(pass->tiles_x, widest);
     const int wanted_rows = tp_cells_along(BLOCKS_PER_THREAD * team->threads, columns);
-    const int rows = team->threads == 1
-                         ? 1
-                         : tp_min_int(wanted_rows, tp_cells_along(pass->tiles_y, MIN_BLOCK_ROWS));
+    int rows = team->threads == 1
+                   ? 1
+                   : tp_min_int(wanted_rows, tp_cells_along(pass->tiles_y, MIN_BLOCK_ROWS));
+    while (rows * columns < team->threads) {
+        const int width = pass->tiles_x / (columns + 1), height = pass->tiles_y / (rows + 1);
+        if (tp_max_int(width, height) < LEAST_BLOCK_SIDE) {
+            break;
+        }
+        ++*(width > height ? &columns : &rows);
+    }
 
 #pragma omp parallel for schedule(dynamic) num_threads(team->threads) if (rows * columns > 1)
     for (int i = 0; i < rows * columns; i++) {

@@ -172,7 +172,9 @@ cudaError_t launch_sums(const tp_gpu *gpu, const Job *job, size_t rows, size_t v
 cudaError_t tp_launch_sweep(const tp_gpu *gpu, const tp_sweep *sweep)
 {
     const int budget = sweep->width > 1 ? wide_cells : narrow_cells;
-    const int most = std::min(budget / tp_shape_tile(sweep, 1).cells, tp_crew_threads);
+    const int columns = static_cast<int>(tp_count_columns(sweep));
+    const int most = std::min({budget / tp_shape_tile(sweep, 1).cells, tp_crew_threads,
+                               columns / gpu->multiprocessors}); // so that a few fill the GPU
     int bits = 0;
     while (2 << bits <= most) {
         bits++;
@@ -183,7 +185,7 @@ cudaError_t tp_launch_sweep(const tp_gpu *gpu, const tp_sweep *sweep)
     if (allowed != cudaSuccess) {
         return allowed;
     }
-    const int blocks = divide_up(static_cast<int>(tp_count_columns(sweep)), 1 << bits);
+    const int blocks = divide_up(columns, 1 << bits);
     sweep_kernel<<<blocks, tp_crew_threads, bytes, gpu->stream>>>(*sweep, job);
     return cudaGetLastError();
 }

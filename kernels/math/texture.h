@@ -154,18 +154,21 @@ TP_INLINE void tp_find_anchor(const tp_fusion *fusion, const tp_witnesses *pixel
     }
 }
 
-/* Gives each camera its share of the pixel's colour, and returns the pixel's alpha. */
-TP_INLINE tp_vf tp_weigh_cameras(const tp_fusion *fusion, const tp_witnesses *pixel, int cameras,
+/* Weighs each camera by its distance from the anchor. */
+TP_INLINE void tp_find_agreement(const tp_witnesses *pixel, const tp_vf anchor[3], int cameras,
                                  int colours, tp_vf share[TP_CAMERA_LIMIT])
 {
-    tp_vf anchor[3];
-    tp_find_anchor(fusion, pixel, cameras, colours, anchor);
     TP_FOR_CAMERAS (c, cameras) {
         share[c] =
             tp_exp2(-tp_squared_distance(pixel->signature[c], anchor, colours)) + TP_WEIGHT_FLOOR;
     }
     tp_discount_unseen(pixel, cameras, share);
+}
 
+/* Turns those weights into shares, and returns the pixel's alpha. */
+TP_INLINE tp_vf tp_share_out(const tp_fusion *fusion, const tp_witnesses *pixel, int cameras,
+                             tp_vf share[TP_CAMERA_LIMIT])
+{
     tp_vf total = tp_splat(0.0f), worst = tp_splat(2.0f);
     TP_FOR_CAMERAS (c, cameras) {
         share[c] = tp_with_low_bits(share[c], c);
@@ -186,6 +189,16 @@ TP_INLINE tp_vf tp_weigh_cameras(const tp_fusion *fusion, const tp_witnesses *pi
         share[c] *= tp_select(share[c] == worst, worst_gain, rest_gain);
     }
     return (pixel->partly_seen ? total + pixel->dazzled : total) * (1.0f / (float)cameras);
+}
+
+/* Gives each camera its share of the pixel's colour, and returns the pixel's alpha. */
+TP_INLINE tp_vf tp_weigh_cameras(const tp_fusion *fusion, const tp_witnesses *pixel, int cameras,
+                                 int colours, tp_vf share[TP_CAMERA_LIMIT])
+{
+    tp_vf anchor[3];
+    tp_find_anchor(fusion, pixel, cameras, colours, anchor);
+    tp_find_agreement(pixel, anchor, cameras, colours, share);
+    return tp_share_out(fusion, pixel, cameras, share);
 }
 
 #endif
