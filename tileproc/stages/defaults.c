@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/math/levels.h"
+#include "kernels/math/placement.h"
 #include "tileproc/quantile.h"
 #include "tileproc/stages/condition.h"
 #include "tileproc/stages/prepare.h"
@@ -26,13 +27,6 @@ typedef struct bands {
     size_t stride_bytes, row_stride_bytes;
     int count, top, stride; /* in rows of the view */
 } bands;
-
-static float sample_at(const char *pixels, tp_pixel_type type, ptrdiff_t index)
-{
-    return type == TP_PIXEL_U8    ? (float)((const uint8_t *)pixels)[index]
-           : type == TP_PIXEL_U16 ? (float)((const uint16_t *)pixels)[index]
-                                  : ((const float *)pixels)[index];
-}
 
 /* `near` is a pixel amid the neighbours of its own colour. */
 static void add_point(survey *sums, float near[3][3])
@@ -70,8 +64,8 @@ static void add_band(const tp_pass *pass, const tp_levels *levels, const tp_imag
 #pragma GCC unroll 9
         for (int i = 0; i < 9; i++) {
             const ptrdiff_t at = middle + (i / 3 - 1) * down + (i % 3 - 1) * across;
-            near[i / 3][i % 3] =
-                tp_apply_levels(levels, pass->colours / 2, sample_at(band->pixels, band->type, at));
+            near[i / 3][i % 3] = tp_apply_levels(
+                levels, pass->colours / 2, tp_read_sample(band->pixels, (tp_sample)band->type, at));
         }
         add_point(sums, near);
     }
