@@ -89,6 +89,7 @@ static bool add_case(cJSON *cases, const bench_result *result)
                  cJSON_AddBoolToObject(object, "passed", !bench_failed_check(result));
     if (result->neighbour_ms > 0) {
         whole = whole && cJSON_AddStringToObject(object, "item", result->item) &&
+                add_figure(object, "items", result->items) &&
                 add_figure(object, "ns_per_item", ns_per_item(result)) &&
                 add_figure(object, "neighbour_ms", result->neighbour_ms) &&
                 cJSON_AddBoolToObject(object, "within_bound", is_within_bound(result));
