@@ -212,4 +212,38 @@ TEST_P(Defaults, TextureIsRightWhereOnlySomeCamerasSee)
     }
 }
 
+// The rows that are sampled overlap in the lowest frame, touch in the next, and lie apart above.
+TEST_P(Defaults, AreTheSameFromTheBackEndsMemoryWithAnyStride)
+{
+    constexpr int width = 40;
+    Random random(1);
+    for (const int height : {16, 159, 160, 333}) {
+        tp_rig rig{width, height, TP_SENSOR_GBRG, 2};
+        rig.cameras[1].u = 1;
+        const auto ctx = create_context(rig);
+        for (const size_t stride : {width, width + 3}) {
+            std::vector<uint16_t> pixels(2 * stride * height);
+            std::generate(pixels.begin(), pixels.end(), [&] { return random.real(0, 4000); });
+            const size_t bytes = pixels.size() * sizeof pixels[0];
+            void *copy = nullptr;
+            ASSERT_EQ(tp_buffer_create(ctx.get(), TP_MEMORY_DEVICE, bytes, &copy, nullptr), TP_OK);
+            EXPECT_EQ(tp_copy(ctx.get(), copy, pixels.data(), bytes, nullptr), TP_OK);
+            const auto measure = [&](const void *first) {
+                tp_image views[2];
+                for (const size_t i : {0, 1}) {
+                    const uint16_t *own =
+                        static_cast<const uint16_t *>(first) + i * stride * height;
+                    views[i] = {own, width, height, 1, TP_PIXEL_U16, 2 * stride};
+                }
+                tp_settings found{};
+                EXPECT_EQ(tp_measure_settings(ctx.get(), views, &found, nullptr), TP_OK);
+                EXPECT_NEAR(found.contrast, 4000 / std::sqrt(6), 150);
+                return std::vector{found.noise, found.contrast, found.diff_sigma};
+            };
+            EXPECT_EQ(measure(copy), measure(pixels.data())) << height << " rows of " << stride;
+            tp_buffer_destroy(ctx.get(), copy);
+        }
+    }
+}
+
 } // namespace
