@@ -159,32 +159,37 @@ static void convert_plane(const tp_cpu_tile *tile, int camera, int colour, tp_pl
     }
 }
 
-void TP_FOR_ISA(tp_convert)(tp_cpu_tile *tile)
+void TP_FOR_ISA(tp_convert_camera)(tp_cpu_tile *tile, int camera)
 {
     const tp_pass *pass = tile->pass;
-    for (int camera = 0; camera < pass->cameras; camera++) {
-        for (int colour = 0; colour < pass->colours; colour++) {
-            const tp_placement at = tp_place(pass, camera, colour, tile->index);
-            const size_t stored_at = tp_spectrum_at(pass, camera, colour, tile->index);
-            tp_spectrum *spectrum = &tile->spectra[camera][colour];
-            if (colour == pass->colours / 2) {
-                tile->placements[camera] = at;
-            }
-
-            if (pass->stored_spectra) {
-                for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
-                    tp_store_bin(spectrum->at, bin,
-                                 tp_import_bin(pass->stored_spectra + stored_at, bin));
-                }
-            } else if (at.kernel < 0) {
-                memset(spectrum, 0, sizeof *spectrum);
-            } else {
-                convert_plane(tile, camera, colour, at, spectrum);
-            }
-
-            for (int bin = 0; pass->spectra && !tile->is_repeat && bin < TP_BINS; bin += TP_LANES) {
-                tp_export_bin(pass->spectra + stored_at, bin, tp_load_bin(spectrum->at, bin));
-            }
+    for (int colour = 0; colour < pass->colours; colour++) {
+        const tp_placement at = tp_place(pass, camera, colour, tile->index);
+        const size_t stored_at = tp_spectrum_at(pass, camera, colour, tile->index);
+        tp_spectrum *spectrum = &tile->spectra[camera][colour];
+        if (colour == pass->colours / 2) {
+            tile->placements[camera] = at;
         }
+
+        if (pass->stored_spectra) {
+            for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
+                tp_store_bin(spectrum->at, bin,
+                             tp_import_bin(pass->stored_spectra + stored_at, bin));
+            }
+        } else if (at.kernel < 0) {
+            memset(spectrum, 0, sizeof *spectrum);
+        } else {
+            convert_plane(tile, camera, colour, at, spectrum);
+        }
+
+        for (int bin = 0; pass->spectra && !tile->is_repeat && bin < TP_BINS; bin += TP_LANES) {
+            tp_export_bin(pass->spectra + stored_at, bin, tp_load_bin(spectrum->at, bin));
+        }
+    }
+}
+
+void TP_FOR_ISA(tp_convert)(tp_cpu_tile *tile)
+{
+    for (int camera = 0; camera < tile->pass->cameras; camera++) {
+        TP_FOR_ISA(tp_convert_camera)(tile, camera);
     }
 }

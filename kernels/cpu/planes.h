@@ -57,6 +57,12 @@ TP_INLINE float tp_total(tp_vf x)
     return tp_lane_sum(x);
 }
 
+/* Of values that all lanes share. A GPU leaves out the last bit. */
+TP_INLINE float tp_divide(float a, float b)
+{
+    return a / b;
+}
+
 /* Stores a value that all lanes share, where all of them can read it back. */
 TP_INLINE void tp_publish(float *to, float value)
 {

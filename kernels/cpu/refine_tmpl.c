@@ -26,9 +26,14 @@ void TP_FOR_ISA(tp_refine)(tp_cpu_tile *tile)
         tp_reject_tile(tile->pass, tile->index);
         return;
     }
-    tp_refiner refiner = {.start_px = start_px};
+    tp_refiner refiner = tp_start_refining(start_px, tile->pass->cameras);
     do {
-        convert_to_luma(tile);
+        for (int camera = 0; camera < tile->pass->cameras; camera++) {
+            if (tp_must_convert(tile->pass, &refiner, camera, tile->index)) {
+                TP_FOR_ISA(tp_convert_camera)(tile, camera);
+            }
+        }
+        TP_FOR_ISA(tp_prepare_planes)(tile);
     } while (tp_refine_tile(tile->pass, tile, find_members(tile), tile->index, &refiner));
 }
 

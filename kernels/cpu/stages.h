@@ -84,6 +84,7 @@ extern const tp_cpu_stages tp_stages_scalar, tp_stages_baseline, tp_stages_avx2,
 
 void TP_FOR_ISA(tp_prepare)(const tp_preparation *work, tp_preparation_step step, tp_grid grid,
                             int threads);
+void TP_FOR_ISA(tp_convert_camera)(tp_cpu_tile *tile, int camera);
 void TP_FOR_ISA(tp_convert)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_prepare_planes)(tp_cpu_tile *tile);
 void TP_FOR_ISA(tp_correlate)(tp_cpu_tile *tile);

@@ -66,6 +66,11 @@ TP_INLINE float tp_total(float x)
     return __shfl_sync(all_lanes, x, 0);
 }
 
+TP_INLINE float tp_divide(float a, float b)
+{
+    return __fdividef(a, b);
+}
+
 // Stores a value that all lanes share, where all of them can read it back.
 TP_INLINE void tp_publish(float *to, float value)
 {

@@ -30,16 +30,22 @@ TP_INLINE tp_planes own_planes(const tp_pass &pass, const tp_cuda_tables *tables
 
 // Returns the cameras that see enough of the tile. A lane reads back only the bins that it wrote.
 template <tp_layout Layout>
-TP_INLINE unsigned convert_to_luma(const tp_pass &pass, const tp_planes &planes, int tile)
+TP_INLINE unsigned convert_to_luma(const tp_pass &pass, const tp_planes &planes, int tile,
+                                   const tp_refiner &refiner = {})
 {
     constexpr int colours = colours_of(Layout);
     const Matrix forward = planes.tables->forward[lane_index()];
     Placements<Layout> placements;
     unsigned members = 0;
+#pragma unroll 1
     for (int camera = 0; camera < pass.cameras; camera++) {
         const int step = camera % placements.steps;
         if (step == 0) {
             placements.find(pass, min(camera + lane_g(), pass.cameras - 1), tile);
+        }
+        if (!tp_must_convert(&pass, &refiner, camera, tile)) {
+            members |= refiner.team.members & 1U << camera;
+            continue;
         }
         const Windows<Layout> windows = placements.get(step);
         if (windows.inside || tp_sees_enough(&pass, windows.corner(windows.green), tile)) {
@@ -52,7 +58,8 @@ TP_INLINE unsigned convert_to_luma(const tp_pass &pass, const tp_planes &planes,
     return members;
 }
 
-template <tp_layout Layout>
+// A count of cameras other than 0 unrolls the loops over them.
+template <tp_layout Layout, int Cameras>
 __global__ void __launch_bounds__(32 * warps, resident_warps / warps)
     refine_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables)
 {
@@ -66,10 +73,10 @@ __global__ void __launch_bounds__(32 * warps, resident_warps / warps)
         return;
     }
     const tp_planes planes = own_planes(pass, tables);
-    tp_refiner refiner = {start_px, 0, 0.0f, 0.0f};
+    tp_refiner refiner = tp_start_refining(start_px, Cameras == 0 ? pass.cameras : Cameras);
     unsigned members;
     do {
-        members = convert_to_luma<Layout>(pass, planes, tile);
+        members = convert_to_luma<Layout>(pass, planes, tile, refiner);
     } while (tp_refine_tile(&pass, &planes, members, tile, &refiner));
 }
 
@@ -134,9 +141,12 @@ void centre_estimates(const tp_gpu &gpu, const tp_pass &pass)
 
 cudaError_t tp_launch_refinement(const tp_gpu *gpu, const tp_pass *pass)
 {
-    launch(*gpu, *pass,
-           {refine_kernel<TP_LAYOUT_MONO>, refine_kernel<TP_LAYOUT_RGB>,
-            refine_kernel<TP_LAYOUT_BAYER>});
+    launch(
+        *gpu, *pass,
+        {pass->cameras == 2 ? refine_kernel<TP_LAYOUT_MONO, 2> : refine_kernel<TP_LAYOUT_MONO, 0>,
+         refine_kernel<TP_LAYOUT_RGB, 0>,
+         pass->cameras == 4 ? refine_kernel<TP_LAYOUT_BAYER, 4>
+                            : refine_kernel<TP_LAYOUT_BAYER, 0>});
     centre_estimates(*gpu, *pass);
     return cudaGetLastError();
 }

@@ -80,9 +80,10 @@ TP_INLINE float tp_scene_count(const tp_tile_sums *sums)
 TP_INLINE float tp_trust_in_disparity(const tp_pass *pass, const tp_planes *planes,
                                       const tp_team *team)
 {
-    const tp_newton_step step = tp_find_step(pass, planes, team);
+    tp_newton_step step;
+    tp_find_step(pass, planes, team, &step);
     tp_bin texture[TP_BIN_PARTS];
-    const float sigma_px = tp_find_quality(pass, planes, team, step, texture).sigma_px;
+    const float sigma_px = tp_find_quality(pass, team, &step, texture).sigma_px;
     const float beyond_px = fabsf(step.move_px) - pass->accumulation.tolerance_px[team->tile];
     const float stray = fmaxf(beyond_px / sigma_px - TP_SCENE_SIGMAS, 0.0f);
     return 1.0f / (1.0f + stray * stray);
@@ -218,7 +219,8 @@ TP_INLINE void tp_accumulate_tile(const tp_pass *pass, const tp_planes *planes, 
 {
     tp_tile_sums *sums = &pass->accumulation.sums[tile];
     const bool is_first = tp_opens_scene(pass);
-    const tp_team team = tp_form_team(pass, tile, is_first ? members : (unsigned)sums->members);
+    const tp_team team =
+        tp_form_team(pass, tile, pass->cameras, is_first ? members : (unsigned)sums->members);
     if (is_first) {
         const float found = tp_has_baseline(pass, &team) ? tp_weigh_scene(pass, planes, &team) : 0;
         tp_publish(&sums->scene_weight, isfinite(found) ? found : 0.0f);

@@ -26,8 +26,8 @@ typedef struct tp_tensor {
 
 /* The cameras that count in a tile. */
 typedef struct tp_team {
-    int tile;
-    unsigned members; /* a bit for each camera */
+    int tile, cameras; /* of the whole rig */
+    unsigned members;  /* a bit for each camera */
     float count;
     tp_tensor spread;                 /* the second moments of their positions... */
     float mean_u, mean_v;             /* ...about their mean */
@@ -72,7 +72,7 @@ TP_INLINE void tp_find_whitening(const tp_pass *pass, tp_team *team)
         excess[part][0] = excess[part][1] = tp_splat(0.0f);
     }
     bool has_kernels = false;
-    for (int camera = 0; camera < pass->cameras; camera++) {
+    for (int camera = 0; camera < team->cameras; camera++) {
         const float *kernel =
             tp_is_member(team, camera) ? tp_kernel_of(pass, camera, team->tile) : NULL;
         if (kernel) {
@@ -91,7 +91,7 @@ TP_INLINE void tp_find_whitening(const tp_pass *pass, tp_team *team)
         TP_FOR_PARTS (half, 2) {
             team->whitening[part][half] = one;
             if (has_kernels) {
-                const tp_vf power = 1.0f + excess[part][half] * (1.0f / team->count);
+                const tp_vf power = 1.0f + excess[part][half] * tp_divide(1.0f, team->count);
                 team->whitening[part][half] = tp_rsqrt(tp_max(power, tp_splat(1.0f)));
             }
         }
@@ -106,11 +106,18 @@ TP_INLINE tp_bin tp_undo_gain(const tp_team *team, int part, tp_bin z)
     return white;
 }
 
-TP_INLINE tp_team tp_form_team(const tp_pass *pass, int tile, unsigned members)
+TP_INLINE tp_team tp_empty_team(int tile, int cameras, unsigned members)
 {
-    tp_team team = {tile, members, 0.0f, {0.0f, 0.0f, 0.0f}, 0.0f, 0.0f, {{tp_splat(0.0f)}}};
+    const tp_team team = {tile, cameras, members,           0.0f, {0.0f, 0.0f, 0.0f},
+                          0.0f, 0.0f,    {{tp_splat(0.0f)}}};
+    return team;
+}
+
+TP_INLINE tp_team tp_form_team(const tp_pass *pass, int tile, int cameras, unsigned members)
+{
+    tp_team team = tp_empty_team(tile, cameras, members);
     float mean_u = 0.0f, mean_v = 0.0f;
-    for (int camera = 0; camera < pass->cameras; camera++) {
+    for (int camera = 0; camera < cameras; camera++) {
         if (tp_is_member(&team, camera)) {
             team.count += 1.0f;
             const tp_sight sight = tp_sight_of(pass, camera, tile);
@@ -118,10 +125,10 @@ TP_INLINE tp_team tp_form_team(const tp_pass *pass, int tile, unsigned members)
             mean_v += sight.v;
         }
     }
-    const float share = 1.0f / (team.count + TP_TINY);
+    const float share = tp_divide(1.0f, team.count + TP_TINY);
     team.mean_u = mean_u * share;
     team.mean_v = mean_v * share;
-    for (int camera = 0; camera < pass->cameras; camera++) {
+    for (int camera = 0; camera < cameras; camera++) {
         if (tp_is_member(&team, camera)) {
             const tp_sight sight = tp_sight_of(pass, camera, tile);
             const float u = sight.u - team.mean_u, v = sight.v - team.mean_v;
@@ -172,7 +179,7 @@ TP_INLINE tp_wave_consensus tp_conclude(const tp_pass *pass, const tp_team *team
                                     {tp_phase_lead(mean, by_u), tp_phase_lead(mean, by_v)},
                                     power,
                                     (team->count * mean_power - power) *
-                                        (1.0f / (team->count - 1.0f)),
+                                        tp_divide(1.0f, team->count - 1.0f),
                                     mean_power * tp_reciprocal(mean_power + doubt)};
     return wave;
 }
@@ -181,10 +188,10 @@ TP_INLINE tp_wave_consensus tp_conclude(const tp_pass *pass, const tp_team *team
 TP_INLINE tp_consensus tp_find_consensus(const tp_pass *pass, const tp_planes *planes,
                                          const tp_team *team, int part)
 {
-    const float share = 1.0f / team->count;
+    const float share = tp_divide(1.0f, team->count);
     tp_bin mean = tp_zero_bin(), by_u = mean, by_v = mean;
     tp_vf plus_power = tp_splat(0.0f), minus_power = plus_power;
-    for (int camera = 0; camera < pass->cameras; camera++) {
+    for (int camera = 0; camera < team->cameras; camera++) {
         if (tp_is_member(team, camera)) {
             const tp_bin z = tp_undo_gain(team, part, tp_plane_bin(planes, camera, part));
             const tp_sight sight = tp_sight_of(pass, camera, team->tile);
@@ -228,8 +235,8 @@ TP_INLINE void tp_add_evidence(const tp_pass *pass, const tp_wave_consensus *wav
 TP_INLINE float tp_evidence(const tp_team *team, const tp_evidence_sums *sums)
 {
     const float terms = team->count * (team->count - 1.0f);
-    return tp_total(sums->shared) /
-           sqrtf(TP_WINDOW_REDUNDANCY * tp_total(sums->by_chance) / terms + TP_TINY);
+    const float variance = tp_divide(TP_WINDOW_REDUNDANCY * tp_total(sums->by_chance), terms);
+    return tp_total(sums->shared) * tp_first_lane(tp_rsqrt(tp_splat(variance + TP_TINY)));
 }
 
 #endif

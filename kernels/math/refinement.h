@@ -31,26 +31,26 @@ TP_INLINE tp_vf tp_stiffness_of(const tp_wave_consensus *wave, const tp_team *te
 
 typedef struct tp_newton_step {
     float move_px, curvature;
+    tp_consensus parts[TP_BIN_PARTS]; /* that it comes from */
 } tp_newton_step;
 
 /* The slope goes by the sine of the phase error and the shared power by its cosine, and
  * 3 sin / (2 + cos) is close to the error itself. */
-TP_INLINE tp_newton_step tp_find_step(const tp_pass *pass, const tp_planes *planes,
-                                      const tp_team *team)
+TP_INLINE void tp_find_step(const tp_pass *pass, const tp_planes *planes, const tp_team *team,
+                            tp_newton_step *step)
 {
     tp_vf slope = tp_splat(0.0f), curvature = slope;
     TP_FOR_PARTS (part, TP_BIN_PARTS) {
-        const tp_consensus both = tp_find_consensus(pass, planes, team, part);
+        step->parts[part] = tp_find_consensus(pass, planes, team, part);
         TP_FOR_PARTS (half, 2) {
-            const tp_wave_consensus *wave = &both.halves[half];
+            const tp_wave_consensus *wave = &step->parts[part].halves[half];
             slope += wave->weight * tp_slope_of(wave);
             curvature += wave->weight * tp_stiffness_of(wave, team) *
                          (wave->shared_power + 2.0f * wave->power);
         }
     }
-    const float total = tp_total(curvature) / 3.0f;
-    const tp_newton_step step = {tp_total(slope) / total, total};
-    return step;
+    step->curvature = tp_total(curvature) * (1.0f / 3.0f);
+    step->move_px = tp_divide(tp_total(slope), step->curvature);
 }
 
 /* The height of the pairs' mean phase correlation at zero offset, as these two sums' ratio. */
@@ -71,7 +71,7 @@ TP_INLINE void tp_add_strength(const tp_pass *pass, const tp_wave_consensus *wav
 
 TP_INLINE float tp_strength(const tp_strength_sums *sums)
 {
-    return tp_total(sums->found) / tp_total(sums->perfect);
+    return tp_divide(tp_total(sums->found), tp_total(sums->perfect));
 }
 
 typedef struct tp_quality {
@@ -80,21 +80,19 @@ typedef struct tp_quality {
 
 /* The noise is the part of each bin's slope that the step does not explain. So it is the tile's
  * own, includes aliasing and occlusion, and ignores differences of exposure. */
-TP_INLINE tp_quality tp_find_quality(const tp_pass *pass, const tp_planes *planes,
-                                     const tp_team *team, tp_newton_step step,
-                                     tp_bin texture[TP_BIN_PARTS])
+TP_INLINE tp_quality tp_find_quality(const tp_pass *pass, const tp_team *team,
+                                     const tp_newton_step *step, tp_bin texture[TP_BIN_PARTS])
 {
     tp_vf noise = tp_splat(0.0f), weights = noise, gain = noise;
     tp_strength_sums strength = {noise, noise};
     tp_evidence_sums evidence = {noise, noise};
     TP_FOR_PARTS (part, TP_BIN_PARTS) {
-        const tp_consensus both = tp_find_consensus(pass, planes, team, part);
         tp_complex weighted[2];
         TP_FOR_PARTS (half, 2) {
-            const tp_wave_consensus *wave = &both.halves[half];
+            const tp_wave_consensus *wave = &step->parts[part].halves[half];
             const tp_vf mean_power = tp_power(wave->mean);
             const tp_vf rest =
-                tp_slope_of(wave) - step.move_px * tp_stiffness_of(wave, team) * mean_power;
+                tp_slope_of(wave) - step->move_px * tp_stiffness_of(wave, team) * mean_power;
             const tp_vf reach = tp_between(wave->lever, team->spread, wave->lever);
             const tp_vf rest_gain = reach * mean_power;
             const tp_vf weight = tp_select(reach > 1e-3f * (team->spread.xx + team->spread.yy),
@@ -112,9 +110,9 @@ TP_INLINE tp_quality tp_find_quality(const tp_pass *pass, const tp_planes *plane
         texture[part].plus = weighted[0];
         texture[part].minus = weighted[1];
     }
-    const float noise_power = TP_WINDOW_REDUNDANCY * tp_total(noise) / tp_total(weights);
+    const float noise_power = TP_WINDOW_REDUNDANCY * tp_divide(tp_total(noise), tp_total(weights));
     const tp_quality quality = {
-        sqrtf((noise_power / step.curvature) * (tp_total(gain) / step.curvature)),
+        sqrtf(tp_divide(noise_power, step->curvature) * tp_divide(tp_total(gain), step->curvature)),
         tp_strength(&strength), tp_evidence(team, &evidence)};
     return quality;
 }
@@ -154,7 +152,7 @@ TP_INLINE tp_moments tp_weigh_texture(const tp_planes *planes, const tp_bin text
     const float negligible = 1e-3f * (spread.xx + spread.yy);
     tp_moments moments = {tp_splat(0.0f), tp_splat(0.0f), tp_splat(0.0f)};
     if (spread.xx > negligible) {
-        const float x = sqrtf(spread.xx), y = spread.xy / x;
+        const float x = sqrtf(spread.xx), y = tp_divide(spread.xy, x);
         tp_add_gradient(planes, texture, x, y, &moments);
         spread.yy -= y * y;
     }
@@ -172,20 +170,20 @@ TP_INLINE void tp_reject_tile(const tp_pass *pass, int tile)
 }
 
 TP_INLINE void tp_finish_tile(const tp_pass *pass, const tp_planes *planes, const tp_team *team,
-                              tp_newton_step step, int tile, float disparity_px)
+                              const tp_newton_step *step, int tile, float disparity_px)
 {
     const tp_refinement *out = &pass->refinement;
     tp_bin texture[TP_BIN_PARTS];
-    const tp_quality quality = tp_find_quality(pass, planes, team, step, texture);
-    if (!(step.curvature > 0.0f && quality.strength >= TP_LEAST_STRENGTH &&
+    const tp_quality quality = tp_find_quality(pass, team, step, texture);
+    if (!(step->curvature > 0.0f && quality.strength >= TP_LEAST_STRENGTH &&
           quality.evidence >= TP_LEAST_EVIDENCE &&
           quality.sigma_px <= TP_LARGEST_SIGMA * out->unit_px &&
-          fabsf(step.move_px) <= TP_LARGEST_SIGMA * out->unit_px)) {
+          fabsf(step->move_px) <= TP_LARGEST_SIGMA * out->unit_px)) {
         tp_reject_tile(pass, tile);
         return;
     }
     const tp_moments moments = tp_weigh_texture(planes, texture, team->spread);
-    const float per_mass = 1.0f / (tp_total(moments.mass) + TP_TINY);
+    const float per_mass = tp_divide(1.0f, tp_total(moments.mass) + TP_TINY);
     tp_publish(&out->estimates[tile].disparity_px, disparity_px);
     tp_publish(&out->estimates[tile].x_px, tp_total(moments.x) * per_mass);
     tp_publish(&out->estimates[tile].y_px, tp_total(moments.y) * per_mass);
@@ -199,18 +197,33 @@ TP_INLINE bool tp_has_baseline(const tp_pass *pass, const tp_team *team)
     return (team->spread.xx + team->spread.yy) * unit_px * unit_px > 1e-6f;
 }
 
-/* What a round of refinement leaves for the next. Start from zeros and `start_px`. */
+/* What a round of refinement leaves for the next. */
 typedef struct tp_refiner {
     float start_px;
     int round;
     float asked_px, moved_px; /* by the last round's step, and in the end */
+    tp_team team;
 } tp_refiner;
+
+/* `cameras` is the pass's count. A constant unrolls the loops over them. */
+TP_INLINE tp_refiner tp_start_refining(float start_px, int cameras)
+{
+    const tp_refiner refiner = {start_px, 0, 0.0f, 0.0f, tp_empty_team(0, cameras, 0)};
+    return refiner;
+}
+
+/* The window of a camera at the reference view stays where the first round put it. */
+TP_INLINE bool tp_must_convert(const tp_pass *pass, const tp_refiner *refiner, int camera, int tile)
+{
+    const tp_sight sight = tp_sight_of(pass, camera, tile);
+    return refiner->round == 0 || sight.u != 0.0f || sight.v != 0.0f;
+}
 
 /* Noise and a brightness ramp add to the curvature but not to the slope, so a step falls short by
  * a share that depends on the tile. The last move shows how much. */
-TP_INLINE float tp_step_gain(const tp_refiner *refiner, tp_newton_step step)
+TP_INLINE float tp_step_gain(const tp_refiner *refiner, float move_px)
 {
-    return fminf((refiner->asked_px - step.move_px) / refiner->moved_px, TP_MOST_GAIN);
+    return fminf(tp_divide(refiner->asked_px - move_px, refiner->moved_px), TP_MOST_GAIN);
 }
 
 /* Takes a tile that was converted at its entry of `disparity_px`, where `members` see it. Either
@@ -219,15 +232,18 @@ TP_INLINE bool tp_refine_tile(const tp_pass *pass, const tp_planes *planes, unsi
                               int tile, tp_refiner *refiner)
 {
     const float unit_px = pass->refinement.unit_px;
-    const tp_team team = tp_form_team(pass, tile, members);
-    if (!tp_has_baseline(pass, &team)) {
+    const bool is_first = refiner->round++ == 0;
+    if (is_first || members != refiner->team.members) {
+        refiner->team = tp_form_team(pass, tile, refiner->team.cameras, members);
+    }
+    if (!tp_has_baseline(pass, &refiner->team)) {
         tp_reject_tile(pass, tile);
         return false;
     }
-    tp_newton_step step = tp_find_step(pass, planes, &team);
-    const bool is_first = refiner->round++ == 0;
-    const float gain = is_first ? 1.0f : tp_step_gain(refiner, step);
-    const float length = fabsf(step.move_px) / (fmaxf(gain, TP_LEAST_GAIN) * unit_px);
+    tp_newton_step step;
+    tp_find_step(pass, planes, &refiner->team, &step);
+    const float gain = is_first ? 1.0f : tp_step_gain(refiner, step.move_px);
+    const float length = tp_divide(fabsf(step.move_px), fmaxf(gain, TP_LEAST_GAIN) * unit_px);
     const float allowed =
         fminf(fmaxf(length, is_first ? TP_SHORTEST_FIRST_STEP : 0.0f), TP_LONGEST_STEP);
     refiner->asked_px = step.move_px;
@@ -242,7 +258,7 @@ TP_INLINE bool tp_refine_tile(const tp_pass *pass, const tp_planes *planes, unsi
         return true;
     }
     step.curvature *= gain;
-    tp_finish_tile(pass, planes, &team, step, tile, disparity_px);
+    tp_finish_tile(pass, planes, &refiner->team, &step, tile, disparity_px);
     return false;
 }
 

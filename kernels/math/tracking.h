@@ -108,7 +108,7 @@ TP_INLINE float tp_track_camera(const tp_pass *pass, const tp_planes *planes,
 TP_INLINE bool tp_track_tile(const tp_pass *pass, const tp_planes *planes, int tile,
                              tp_tracker *tracker)
 {
-    const tp_team team = tp_form_team(pass, tile, ~0U);
+    const tp_team team = tp_form_team(pass, tile, pass->cameras, ~0U);
     const bool was_near = tracker->is_near;
     tp_track_bins bins;
     tp_gather_track_bins(pass, planes, &team, was_near, &bins);
