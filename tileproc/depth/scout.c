@@ -5,6 +5,7 @@
 /* Pixels times labels. Finding a range takes more, so as not to miss small objects. */
 #define FINDING_BUDGET 24e6
 #define CHECKING_BUDGET 4e6
+#define CHECKED_LABELS 16.0 /* for each of the frame's pixels, or a small one would cost twice */
 
 #define LEAST_OVERLAP 0.65f
 #define CLEAR_CONFIDENCE 0.25f
@@ -79,7 +80,9 @@ tp_status tp_scout(tp_context *ctx, tp_search *scout, const tp_range *given, tp_
     if (given) {
         wide = (tp_range){fminf(wide.min_px, given->min_px), fmaxf(wide.max_px, given->max_px)};
     }
-    tp_plan_level(scout, wide, given ? CHECKING_BUDGET : FINDING_BUDGET);
+    const double checking =
+        fmin(CHECKING_BUDGET, CHECKED_LABELS * scout->frame_width * scout->frame_height);
+    tp_plan_level(scout, wide, given ? checking : FINDING_BUDGET);
     TP_TRY(tp_search_level(ctx, scout, TP_SLOT_SCOUT_MAP, error));
     histogram clear = {0};
     TP_TRY(count_matches(ctx, scout, &clear, error));
