@@ -11,10 +11,7 @@ enum {
     TP_ROW_MULTIPLE = 32, /* rows of planes and of labels hold whole vectors on every back end */
     TP_LABEL_LIMIT = 512,
     TP_PHASES = 4, /* each camera is described at half-pixel steps: x + 2 y */
-    TP_POOL_RADIUS = 3,
-    TP_POOL_TAPS = 2 * TP_POOL_RADIUS + 1,
     TP_PATHS = 8,
-    TP_WEIGHT_PLANES = 2 * TP_POOL_TAPS + TP_PATHS,
 };
 
 /* STEP(name, whether a call covers a vector of the grid's columns or a single one) */
@@ -24,18 +21,19 @@ enum {
     STEP(reduce, true)                                                                             \
     STEP(shift, true)                                                                              \
     STEP(describe, true)                                                                           \
-    STEP(weigh, true)                                                                              \
-    STEP(compare, false)                                                                           \
-    STEP(pool_across, false)                                                                       \
-    STEP(pool_down, false)                                                                         \
-    STEP(clear_sums, false)                                                                        \
+    STEP(aim, false)                                                                               \
+    STEP(compare, true)                                                                            \
+    STEP(pool_across, true)                                                                        \
+    STEP(pool_down, true)                                                                          \
+    STEP(prepare_paths, true)                                                                      \
     STEP(walk, false)                                                                              \
-    STEP(choose, false)                                                                            \
+    STEP(choose, true)                                                                             \
     STEP(cross_check, true)                                                                        \
     STEP(vote, true)                                                                               \
     STEP(drop_hidden, true)                                                                        \
     STEP(drop_unseen, true)                                                                        \
     STEP(project, true)                                                                            \
+    STEP(drop_lone, true)                                                                          \
     STEP(restrict_range, true)                                                                     \
     STEP(find_layers, true)                                                                        \
     STEP(finish_tiles, true)                                                                       \
@@ -59,6 +57,12 @@ typedef struct tp_tile_layer {
     float *rough_px; /* from the pixels */
     float *disparity_px, *sigma_px, *strength;
 } tp_tile_layer;
+
+/* How far a label moves a pixel of the anchor in one camera, and among the cameras' descriptions.
+ */
+typedef struct __attribute__((aligned(16))) tp_move {
+    int32_t half_px[2], floats;
+} tp_move;
 
 typedef struct tp_search_camera {
     const void *pixels;
@@ -99,8 +103,13 @@ typedef struct tp_search {
     float *reduced;            /* [camera][luma, then any colours][height][stride] */
     float *shifted;            /* [camera][phase][height][stride]: luma */
     float *census, *gradients; /* the same, of bits */
-    float *weights;            /* [TP_WEIGHT_PLANES][height][stride] */
-    uint16_t *costs, *sums;    /* [height][width][label_stride] */
+
+    /* Each of these is for the anchor and then, if they are matched at once, for the other. */
+    tp_move *moves; /* [camera][label_stride] */
+    float *jumps;   /* [TP_PATHS][height][width], padded to planes: the bits of a penalty */
+    uint8_t *costs; /* [height][width][label_stride], padded to planes */
+    uint16_t *sums; /* the same */
+
     tp_map from, second, to;
     int spacing; /* of a vote's neighbours */
 

@@ -1,6 +1,6 @@
 /* Runs a step of the search over its grid. */
 #include "kernels/cpu/steps.h"
-#include "kernels/math/search/paths.h"
+#include "kernels/math/search/choice.h"
 #include "kernels/math/search/rectify.h"
 #include "kernels/math/search/results.h"
 
@@ -11,5 +11,5 @@ static tp_span_function *const spans[TP_STEP_COUNT] = {TP_SEARCH_STEPS(TP_LIST_S
 
 void TP_FOR_ISA(tp_run_step)(const tp_search *search, tp_step step, tp_grid grid, int threads)
 {
-    tp_walk_grid(spans[step], search, grid, TP_ROW_MULTIPLE, threads);
+    tp_walk_grid(spans[step], search, grid, TP_ROW_MULTIPLE / 2, threads);
 }

@@ -3,7 +3,7 @@
 #define TP_CPU_STEPS_H
 
 #include "kernels/cpu/stages.h"
-#include "kernels/math/search/planes.h"
+#include "kernels/math/vectors.h"
 
 typedef void tp_span_function(const void *work, tp_cell first, int end_x);
 
@@ -26,11 +26,10 @@ static void tp_walk_grid(tp_span_function *span, const void *work, tp_grid grid,
     const int pieces = (grid.columns + piece - 1) / piece;
 #pragma omp parallel num_threads(threads)
     for (int z = 0; z < grid.layers; z++) {
-        alignas(64) float scratch[TP_SCRATCH_FLOATS];
 #pragma omp for schedule(guided)
         for (int i = 0; i < grid.rows * pieces; i++) {
             const int x = i % pieces * piece;
-            span(work, (tp_cell){x, i / pieces, z, scratch},
+            span(work, (tp_cell){x, i / pieces, z},
                  x + piece < grid.columns ? x + piece : grid.columns);
         }
     }

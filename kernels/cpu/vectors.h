@@ -6,6 +6,7 @@
 
 #define TP_ROLLED _Pragma("GCC unroll 1")
 #define TP_UNROLL_LONG _Pragma("GCC unroll 4")
+#define TP_UNROLL_OUTER TP_ROLLED /* around a loop that is unrolled */
 
 enum { TP_WIDTH = TP_LANES };
 
@@ -18,6 +19,12 @@ TP_INLINE tp_vf tp_lane_numbers(void)
 TP_INLINE tp_vf tp_read(const float *from)
 {
     return tp_load(from);
+}
+
+/* For what the step does not write. In a loop, keep `base` and change `index`. */
+TP_INLINE tp_vf tp_read_at(const float *base, int index)
+{
+    return tp_load(base + index);
 }
 
 /* For values that fit. */
@@ -52,14 +59,14 @@ TP_INLINE tp_vf tp_gather(const float *base, tp_vi index)
 #endif
 }
 
-/* Repeats the ends of a row. */
-TP_INLINE tp_vf tp_read_clamped(const float *row, int first, int length)
+/* Repeats the ends of the row that starts at base[row]. */
+TP_INLINE tp_vf tp_read_clamped(const float *base, int row, int first, int length)
 {
-    if (first >= 0 && first + TP_WIDTH <= length) {
-        return tp_load(row + first);
+    if (__builtin_expect(first >= 0 && first + TP_WIDTH <= length, 1)) {
+        return tp_load(base + row + first);
     }
     const tp_vf at = tp_max(tp_lane_numbers() + (float)first, tp_splat(0.0f));
-    return tp_gather(row, tp_to_int(tp_min(at, tp_splat((float)(length - 1)))));
+    return tp_gather(base + row, tp_to_int(tp_min(at, tp_splat((float)(length - 1)))));
 }
 
 /* Every `step`-th sample from `first`, in the first `count` lanes. */
@@ -94,88 +101,27 @@ TP_INLINE void tp_write_some(float *to, tp_vf x, int count)
     }
 }
 
-/* Costs are whole numbers of 16 bits, so they add up alike in any order. */
-#if TP_LANES == 1
-typedef uint16_t tp_vcost;
-#define TP_CONVERT(x, type) ((type)(x))
-#else
-typedef uint16_t tp_vcost __attribute__((vector_size(2 * TP_LANES)));
-#define TP_CONVERT __builtin_convertvector
-#endif
-
-TP_INLINE tp_vf tp_read_costs(const uint16_t *from)
-{
-#if TP_LANES == 16
-    return tp_to_float((tp_vi)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from)));
-#elif TP_LANES == 8
-    return tp_to_float((tp_vi)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from)));
-#else
-    tp_vcost costs;
-    memcpy(&costs, from, sizeof costs);
-    return tp_to_float(TP_CONVERT(costs, tp_vi));
-#endif
-}
-
-/* Rounds down. */
-TP_INLINE void tp_write_costs(uint16_t *to, tp_vf x)
-{
-    const tp_vcost costs = TP_CONVERT(tp_to_int(x), tp_vcost);
-    memcpy(to, &costs, sizeof costs);
-}
-
-/* Other layers of the grid may add to the same place. */
-TP_INLINE void tp_add_costs(uint16_t *to, tp_vf x)
-{
-    tp_write_costs(to, tp_read_costs(to) + x);
-}
-
-/* Of `count` costs that will be read, and as many that will be added to. */
-TP_INLINE void tp_prefetch(const uint16_t *read, const uint16_t *added, int count)
-{
-    for (int i = 0; i < count; i += 32) {
-        __builtin_prefetch(read + i);
-        __builtin_prefetch(added + i);
-    }
-}
-
 /* Lets every lane read what the others have written. */
 TP_INLINE void tp_sync_lanes(void)
 {
 }
 
-/* Of lanes that are not negative. */
-TP_INLINE float tp_least(tp_vf x)
+TP_INLINE bool tp_any(tp_vi condition)
 {
 #if TP_LANES == 16
-    return _mm512_reduce_min_ps(x);
+    return _mm512_movepi32_mask((__m512i)condition) != 0;
+#elif TP_LANES == 8
+    return _mm256_movemask_ps((__m256)condition) != 0;
+#elif TP_LANES == 4
+    return (condition[0] | condition[1] | condition[2] | condition[3]) != 0;
 #else
-    float lanes[TP_LANES];
-    tp_store(lanes, x);
-    TP_UNROLL
-    for (int half = TP_LANES / 2; half > 0; half /= 2) {
-        for (int i = 0; i < half; i++) {
-            lanes[i] = lanes[i] < lanes[i + half] ? lanes[i] : lanes[i + half];
-        }
-    }
-    return lanes[0];
+    return condition != 0;
 #endif
 }
 
-/* Of whole numbers. */
-TP_INLINE float tp_total(tp_vf x)
+TP_INLINE tp_vf tp_add_if(tp_vi condition, tp_vf sum, tp_vf x)
 {
-    int32_t lanes[TP_LANES], total = 0;
-    const tp_vi whole = tp_to_int(x);
-    memcpy(lanes, &whole, sizeof lanes);
-    for (int i = 0; i < TP_LANES; i++) {
-        total += lanes[i];
-    }
-    return (float)total;
-}
-
-TP_INLINE bool tp_any(tp_vi condition)
-{
-    return tp_least(tp_select(condition, tp_splat(0.0f), tp_splat(1.0f))) == 0.0f;
+    return sum + tp_select(condition, x, tp_splat(0.0f));
 }
 
 /* To the nearest whole number, within four million. */
@@ -187,23 +133,6 @@ TP_INLINE tp_vf tp_round(tp_vf x)
 TP_INLINE tp_vf tp_abs(tp_vf x)
 {
     return tp_from_bits(tp_bits(x) & INT32_MAX);
-}
-
-/* The sum of the absolute differences of the two lowest bytes. */
-TP_INLINE tp_vi tp_byte_distance(tp_vi a, int32_t b)
-{
-    const tp_vi low = (a & 255) - (b & 255), high = (a >> 8 & 255) - (b >> 8 & 255);
-    return ((low ^ low >> 31) - (low >> 31)) + ((high ^ high >> 31) - (high >> 31));
-}
-
-/* For bits without the sign. */
-TP_INLINE tp_vi tp_count_bits(tp_vi bits)
-{
-    bits -= bits >> 1 & 0x55555555;
-    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
-    bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
-    bits += bits >> 8;
-    return (bits + (bits >> 16)) & 63;
 }
 
 /* table[indices[lane]]. It is quicker if they `are_near`: all within the vector, which must be
@@ -223,6 +152,16 @@ TP_INLINE tp_vf tp_look_up(const float *table, const int32_t *indices, bool are_
 #endif
     (void)are_near;
     return tp_gather(table, index);
+}
+
+/* A gather from `count` values whose lanes mostly lie within a vector's length of the first. */
+TP_INLINE tp_vf tp_gather_near(const float *base, tp_vi index, int count)
+{
+    int32_t indices[TP_LANES];
+    memcpy(indices, &index, sizeof indices);
+    return tp_look_up(base, indices,
+                      indices[0] + TP_LANES <= count &&
+                          !tp_any(((index - indices[0]) & -TP_LANES) != 0));
 }
 
 #endif

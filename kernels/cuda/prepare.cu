@@ -16,7 +16,7 @@ __global__ void __launch_bounds__(threads, resident_blocks)
     const int x = static_cast<int>(blockIdx.x * blockDim.x + (ByVector ? 0 : threadIdx.x));
     const int y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
     if (x < grid.columns && y < grid.rows) {
-        Step(&work, {x, y, static_cast<int>(blockIdx.z), nullptr});
+        Step(&work, {x, y, static_cast<int>(blockIdx.z)});
     }
 }
 

@@ -1,6 +1,6 @@
 // Runs a step of the search over its grid, with a warp for each call.
 #include "kernels/cuda/launch.h"
-#include "kernels/math/search/paths.h"
+#include "kernels/math/search/choice.h"
 #include "kernels/math/search/rectify.h"
 #include "kernels/math/search/results.h"
 
@@ -13,13 +13,11 @@ template <void (*Step)(const tp_search *, tp_cell), bool ByVector>
 __global__ void __launch_bounds__(32 * warps)
     step_kernel(const __grid_constant__ tp_search search, int columns)
 {
-    __shared__ float scratch[warps][TP_SCRATCH_FLOATS];
     // The shuffle tells the compiler that the whole warp has the same value.
     const int warp = __shfl_sync(0xffffffffU, static_cast<int>(threadIdx.y), 0);
     const int x = (static_cast<int>(blockIdx.x) * warps + warp) * (ByVector ? TP_WIDTH : 1);
     if (x < columns) {
-        Step(&search,
-             {x, static_cast<int>(blockIdx.y), static_cast<int>(blockIdx.z), scratch[warp]});
+        Step(&search, {x, static_cast<int>(blockIdx.y), static_cast<int>(blockIdx.z)});
     }
 }
 

@@ -12,10 +12,9 @@
 #include "kernels/cpu/vectors.h"
 #endif
 
-/* A call's place in a step's grid, and room for its own use that all its lanes share. */
+/* A call's place in a step's grid. */
 typedef struct tp_cell {
     int x, y, z;
-    float *scratch;
 } tp_cell;
 
 TP_INLINE tp_vf tp_clamp(tp_vf x, float least, float most)

@@ -281,6 +281,42 @@ TEST_P(Pixels, AreAllWrittenOnTheSmallestFrames)
     }
 }
 
+// Each count of vectors has code of its own, and the width leaves every row a part of one.
+TEST_P(Pixels, DoNotDependOnHowTheLabelsFillVectors)
+{
+    const tp_options baseline = {TP_BACKEND_CPU, 0, 1, "baseline", nullptr};
+    const BoxScene scene = {229, 16, 4, 0, 4, 0, 0, 0, 0};
+    const Case inputs = scene.photograph(TP_SENSOR_MONO, pair_layout);
+    for (const float reach_px : {5.0f, 30.0f, 40.0f, 64.0f, 90.0f, 120.0f, 170.0f, 220.0f}) {
+        const tp_range range = {-reach_px, reach_px};
+        const Depth ours(GetParam().options, inputs, &range);
+        EXPECT_EQ(ours.confidence, Depth(baseline, inputs, &range).confidence) << reach_px;
+        EXPECT_GE(ours.share(
+                      scene.width, [](int x, int) { return x >= 8; },
+                      [](int, int, float d) { return std::abs(d - 4) < 0.5; }),
+                  0.98)
+            << reach_px;
+    }
+}
+
+TEST_P(Pixels, DoNotDependOnTheLastCall)
+{
+    const Case inputs = BoxScene().photograph(TP_SENSOR_MONO, pair_layout);
+    const Runner runner(GetParam().options, inputs);
+    const auto confidence_in = [&](tp_range range) {
+        std::vector<float> confidence(size_t(inputs.width) * inputs.height);
+        tp_match_job job{};
+        job.views = runner.job.views;
+        job.range = &range;
+        job.pixel_confidence = confidence.data();
+        EXPECT_EQ(tp_match(runner.context(), &job, nullptr), TP_OK);
+        return confidence;
+    };
+    const std::vector<float> first = confidence_in({0, 20});
+    EXPECT_NE(confidence_in({-30, 60}), first);
+    EXPECT_EQ(confidence_in({0, 20}), first);
+}
+
 class PixelsAgree : public support::BackendTest
 {
 };

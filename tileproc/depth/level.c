@@ -7,6 +7,9 @@
 
 enum { OUTER_LABELS = 5, FINE_LABELS = 64, WIDE_VOTE_SPACING = 4 };
 
+/* Pixels times labels. One anchor's paths through so few leave a GPU waiting. */
+#define SMALL_VOLUME 12e6
+
 #define MIN_BASELINE 1e-6f
 #define NEGLIGIBLE_SLOPE 1e-3f /* of the baselines, from the middle of the frame to its corner */
 
@@ -172,20 +175,30 @@ static tp_map take_map(tp_arena *arena, size_t plane)
     return (tp_map){disparity_px, tp_take(arena, plane)};
 }
 
+/* How many of the two anchors are matched at once. */
+static int count_sides(const tp_search *s)
+{
+    return (double)tp_plane_floats(s) * s->label_stride <= SMALL_VOLUME ? 2 : 1;
+}
+
 static size_t lay_out(tp_search *s, tp_arena arena, level_maps *maps)
 {
     const size_t plane = tp_plane_floats(s), phases = plane * s->cameras * TP_PHASES;
-    const size_t volume = (size_t)s->size.width * s->size.height * s->label_stride / 2;
+    const size_t sides = count_sides(s), labels = sides * s->label_stride;
     s->reduced = tp_take(&arena, plane * s->cameras * tp_reduced_planes(s->colours));
+    /* Comparing reads up to a vector beyond either end of these two, and ignores it. */
     s->census = tp_take(&arena, phases);
     s->gradients = tp_take(&arena, phases);
 
-    s->weights = tp_take(&arena, plane * TP_WEIGHT_PLANES);
-    s->costs = (uint16_t *)tp_take(&arena, volume);
-    s->sums = (uint16_t *)tp_take(&arena, volume);
+    s->moves = (tp_move *)tp_take(&arena, labels * s->cameras * sizeof(tp_move) / sizeof(float));
+    s->jumps = tp_take(&arena, sides * plane * TP_PATHS);
+    s->costs = (uint8_t *)tp_take(&arena, plane * labels / 4);
+    s->sums = (uint16_t *)tp_take(&arena, plane * labels / 2);
     s->shifted = tp_take(&arena, phases);
     for (int i = 0; i < 2; i++) {
         maps->chosen[i] = take_map(&arena, plane);
+    }
+    for (int i = 0; i < 2; i++) {
         maps->voted[i] = take_map(&arena, plane);
     }
     maps->spare = take_map(&arena, plane);
@@ -206,19 +219,17 @@ static tp_status describe_cameras(tp_context *ctx, tp_search *s, tp_error *error
     return run_on_pixels(ctx, s, TP_STEP_describe, s->cameras * TP_PHASES, error);
 }
 
-static tp_status match_anchor(tp_context *ctx, tp_search *s, tp_map to, tp_error *error)
+/* Writes `sides` maps, which lie one after the other from s->to. */
+static tp_status match_sides(tp_context *ctx, const tp_search *s, int sides, tp_error *error)
 {
-    const int longer = s->size.width > s->size.height ? s->size.width : s->size.height;
-    s->to = to;
-    TP_TRY(run_on_pixels(ctx, s, TP_STEP_weigh, 1, error));
-    TP_TRY(run_on_pixels(ctx, s, TP_STEP_compare, 1, error));
-    TP_TRY(run_on_pixels(ctx, s, TP_STEP_pool_across, 1, error));
-    TP_TRY(run_on_pixels(ctx, s, TP_STEP_pool_down, 1, error));
-    TP_TRY(run_on_pixels(ctx, s, TP_STEP_clear_sums, 1, error));
-    TP_TRY(tp_run_step(ctx, s, TP_STEP_walk, (tp_grid){longer, 1, TP_PATHS}, error));
-    TP_TRY(run_on_pixels(ctx, s, TP_STEP_choose, 1, error));
-    s->from = to;
-    return s->is_warped ? run_on_pixels(ctx, s, TP_STEP_drop_unseen, 1, error) : TP_OK;
+    const int starts = s->size.width < s->size.height ? s->size.height : s->size.width + 1;
+    TP_TRY(tp_run_step(ctx, s, TP_STEP_aim, (tp_grid){s->label_stride, 1, sides}, error));
+    TP_TRY(run_on_pixels(ctx, s, TP_STEP_compare, sides, error));
+    TP_TRY(run_on_pixels(ctx, s, TP_STEP_pool_across, sides, error));
+    TP_TRY(run_on_pixels(ctx, s, TP_STEP_pool_down, sides, error));
+    TP_TRY(run_on_pixels(ctx, s, TP_STEP_prepare_paths, sides, error));
+    TP_TRY(tp_run_step(ctx, s, TP_STEP_walk, (tp_grid){starts, 1, sides * TP_PATHS}, error));
+    return run_on_pixels(ctx, s, TP_STEP_choose, sides, error);
 }
 
 static tp_status transform_map(tp_context *ctx, tp_search *s, tp_step step, tp_map to,
@@ -266,7 +277,13 @@ tp_status tp_search_level(tp_context *ctx, tp_search *search, tp_slot slot, tp_e
 
     TP_TRY(describe_cameras(ctx, s, error));
     for (int i = 0; i < 2; i++) {
-        TP_TRY(match_anchor(ctx, s, maps.chosen[i], error));
+        s->from = s->to = maps.chosen[i];
+        if (i % count_sides(s) == 0) {
+            TP_TRY(match_sides(ctx, s, count_sides(s), error));
+        }
+        if (s->is_warped) {
+            TP_TRY(run_on_pixels(ctx, s, TP_STEP_drop_unseen, 1, error));
+        }
         swap_anchors(s);
     }
     if (is_at_reference(s)) {
@@ -278,5 +295,6 @@ tp_status tp_search_level(tp_context *ctx, tp_search *search, tp_slot slot, tp_e
     }
     s->from = maps.voted[0];
     s->second = maps.voted[1];
-    return transform_map(ctx, s, TP_STEP_project, result, error);
+    TP_TRY(transform_map(ctx, s, TP_STEP_project, maps.spare, error));
+    return transform_map(ctx, s, TP_STEP_drop_lone, result, error);
 }

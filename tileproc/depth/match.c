@@ -8,7 +8,7 @@
 #include "tileproc/stages/locate.h"
 #include "tileproc/stages/prepare.h"
 
-/* Pixels times labels. The search holds four bytes for each. */
+/* Pixels times labels. The search holds three bytes for each. */
 #define SEARCH_BUDGET 72e6
 
 #define NOISY_SHARE 0.125f /* of the contrast */
@@ -60,8 +60,10 @@ static tp_status correct_images(matcher *m, tp_error *error)
     m->search.corrected = m->search.images = images;
     tp_pass pass = m->pass;
     if (!needs_correcting(&pass)) {
-        return tp_run_step(ctx, &m->search, TP_STEP_import,
-                           (tp_grid){pass.width, pass.height, pass.cameras}, error);
+        return tp_run_step(
+            ctx, &m->search, TP_STEP_import,
+            (tp_grid){pass.width, tp_cells_along(pass.height, TP_WARPED_ROWS), pass.cameras},
+            error);
     }
     pass.images = images;
     pass.filters += sharpens_noise(&pass, &ctx->settings) ? TP_SOFTER_FILTERS : 0;

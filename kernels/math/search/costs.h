@@ -1,8 +1,16 @@
-/* The cost of every disparity at every pixel of the anchor camera. A vector's lanes are labels. */
+/* The cost of every disparity at every pixel of an anchor camera. A vector's lanes are pixels of a
+ * row, and each holds four labels' costs in a word. Layers are sides: the anchor, then the other.
+ */
 #ifndef TP_SEARCH_COSTS_H
 #define TP_SEARCH_COSTS_H
 
 #include "kernels/math/search/features.h"
+
+#ifdef __CUDACC__
+#include "kernels/cuda/costs.cuh"
+#else
+#include "kernels/cpu/costs.h"
+#endif
 
 /* Each part of a cost is capped, so that a pixel on another surface does limited harm. */
 #define TP_BIT_COST 4.0f
@@ -12,208 +20,258 @@
 #define TP_SHADING_COST 0.16f
 #define TP_SHADING_CAP 40.0f
 #define TP_UNSEEN_COST 100.0f /* at most, where no other camera has the point in its frame */
-#define TP_UNSEEN_MARK 999.0f
-#define TP_PADDING_COST 1000.0f
+#define TP_UNSEEN_MARK 254.0f
+#define TP_PADDING_COST 255.0f
 #define TP_BEST_SIDE_SHARE 0.3f
 
-/* A path pays these for a change of one label, and for any larger one. */
-#define TP_SLOPE_PENALTY 8.0f
-#define TP_JUMP_PENALTY 31.0f
-#define TP_JUMP_WITHOUT_EDGE 78.0f /* more, where the colour does not change */
-#define TP_EDGE_SHARPNESS 4.0f     /* per typical step between pixels */
-
-TP_INLINE size_t tp_labels_at(const tp_search *s, int x, int y)
+TP_INLINE int tp_anchor_of(const tp_search *s, int side)
 {
-    return (size_t)(y * s->size.width + x) * s->label_stride;
+    return side == 0 ? s->anchor : s->other;
 }
 
-/* Direction number `path`: along x, then y, then the diagonals, each forwards and backwards. */
-TP_INLINE int tp_path_dx(int path)
+/* Where a side's costs start, and its sums. */
+TP_INLINE size_t tp_volume_at(const tp_search *s, int side)
 {
-    return path / 2 == 1 ? 0 : 1 - 2 * (path % 2);
+    return side * tp_plane_floats(s) * s->label_stride;
 }
 
-TP_INLINE int tp_path_dy(int path)
+/* The same for a cell's first pixel, once the costs are pooled. */
+TP_INLINE size_t tp_labels_at(const tp_search *s, tp_cell cell)
 {
-    return path < 2 ? 0 : path < 6 ? 1 - 2 * (path % 2) : 2 * (path % 2) - 1;
+    return tp_volume_at(s, cell.z) + (cell.y * s->size.width + cell.x) * s->label_stride;
 }
 
-/* The anchor's edges bound the pooling of costs, and make a jump in disparity cheaper. */
-TP_INLINE void tp_weigh(const tp_search *s, tp_cell cell)
+TP_INLINE int tp_count_pixels(const tp_search *s, tp_cell cell)
 {
-    const float fall_off[2] = {0.05f, 0.1f}; /* faster downwards, the way that floors slant */
-    TP_UNROLL
-    for (int axis = 0; axis < 2; axis++) {
-        tp_vf weights[TP_POOL_TAPS], total = tp_splat(0.0f);
+    return tp_min_int(s->size.width - cell.x, TP_WIDTH);
+}
+
+/* Until they are pooled, costs lie as [height][label_stride / 4][stride] words. */
+TP_INLINE float *tp_row_of_words(const tp_search *s, void *volume, int side, int y)
+{
+    return (float *)volume + tp_volume_at(s, side) / 4 + y * (s->label_stride / 4) * s->size.stride;
+}
+
+/* In reduced pixels, for a baseline of 1. */
+TP_INLINE float tp_shift_of(const tp_search *s, int label)
+{
+    return (s->first_px + (float)label * s->step_px) * (1.0f / (float)s->size.scale);
+}
+
+TP_INLINE tp_move *tp_moves(const tp_search *s, int side, int camera)
+{
+    return s->moves + (side * s->cameras + camera) * s->label_stride;
+}
+
+/* Without slopes, a label moves all pixels alike. Columns: labels. */
+TP_INLINE void tp_aim(const tp_search *s, tp_cell cell)
+{
+    const tp_search_camera *anchor = &s->camera[tp_anchor_of(s, cell.z)];
+    const float shift = tp_shift_of(s, cell.x);
+    const float extents[2] = {2.0f * (float)s->size.width, 2.0f * (float)s->size.height};
+    for (int camera = 0; camera < s->cameras; camera++) {
+        const float baseline[2] = {s->camera[camera].u - anchor->u,
+                                   s->camera[camera].v - anchor->v};
+        int half[2];
         TP_UNROLL
-        for (int i = 0; i < TP_POOL_TAPS; i++) {
-            const int away = i - TP_POOL_RADIUS;
-            const tp_vf distance = tp_colour_distance(s, cell, away * (1 - axis), away * axis);
-            weights[i] =
-                tp_decay(TP_EDGE_SHARPNESS * distance + fall_off[axis] * (float)(away * away));
-            total += weights[i];
+        for (int axis = 0; axis < 2; axis++) {
+            const float nearest = floorf(0.5f - 2.0f * baseline[axis] * shift);
+            half[axis] = (int)fminf(fmaxf(nearest, -extents[axis]), extents[axis]);
         }
-        const tp_vf per_weight = tp_inverse(total);
-        TP_UNROLL
-        for (int i = 0; i < TP_POOL_TAPS; i++) {
-            tp_write(s->weights + tp_at(s, cell, axis * TP_POOL_TAPS + i), weights[i] * per_weight);
-        }
-    }
-    TP_UNROLL
-    for (int path = 0; path < TP_PATHS; path++) {
-        const tp_vf edge = tp_colour_distance(s, cell, -tp_path_dx(path), -tp_path_dy(path));
-        tp_write(s->weights + tp_at(s, cell, 2 * TP_POOL_TAPS + path),
-                 tp_round(TP_JUMP_PENALTY +
-                          TP_JUMP_WITHOUT_EDGE * tp_inverse(1.0f + TP_EDGE_SHARPNESS * edge)));
+        const int phase = (half[0] & 1) + 2 * (half[1] & 1);
+        const tp_move move = {{half[0], half[1]},
+                              (phase * s->size.height + (half[1] >> 1)) * s->size.stride +
+                                  (half[0] >> 1)};
+        tp_moves(s, cell.z, camera)[cell.x] = move;
     }
 }
 
 typedef struct tp_description {
-    int32_t census, gradients;
+    tp_vi census, gradients;
+    tp_vi is_inside;
 } tp_description;
+
+/* What a camera has where a label puts the cell's pixels, to the nearest half pixel. */
+TP_INLINE tp_description tp_read_moved(const tp_search *s, tp_cell cell, int camera, int label)
+{
+    const tp_move move = tp_moves(s, cell.z, camera)[label];
+    const bool has_row =
+        (unsigned)(2 * cell.y + move.half_px[1]) < (unsigned)(2 * s->size.height - 1);
+    const tp_vi half_x = 2 * tp_to_int(tp_columns(cell)) + move.half_px[0];
+    const tp_vi is_inside = tp_is_index(half_x, has_row ? 2 * s->size.width - 1 : 0);
+    const size_t first = tp_at(s, cell, camera * TP_PHASES);
+    const tp_description found = {tp_read_words(s->census + first, move.floats, is_inside),
+                                  tp_read_words(s->gradients + first, move.floats, is_inside),
+                                  is_inside};
+    return found;
+}
+
+/* The same where the baseline slopes. */
+TP_INLINE tp_description tp_gather_moved(const tp_search *s, tp_cell cell, int camera, int label)
+{
+    const tp_level_size size = s->size;
+    tp_vf baseline[2];
+    tp_find_baseline(s, tp_anchor_of(s, cell.z), camera, tp_columns(cell), tp_splat((float)cell.y),
+                     baseline);
+    const tp_vf x = tp_columns(cell) - baseline[0] * tp_shift_of(s, label);
+    const tp_vf y = (float)cell.y - baseline[1] * tp_shift_of(s, label);
+    const tp_vi half_x = tp_to_int(2.0f * tp_clamp(x, 0.0f, (float)(size.width - 1)) + 0.5f);
+    const tp_vi half_y = tp_to_int(2.0f * tp_clamp(y, 0.0f, (float)(size.height - 1)) + 0.5f);
+    const tp_vi phase = (half_x & 1) + 2 * (half_y & 1);
+    const tp_vi at = (phase * size.height + (half_y >> 1)) * size.stride + (half_x >> 1);
+    const size_t first = camera * TP_PHASES * tp_plane_floats(s);
+    const tp_description found = {tp_bits(tp_gather(s->census + first, at)),
+                                  tp_bits(tp_gather(s->gradients + first, at)),
+                                  tp_inside(size, x, y) > 0.0f};
+    return found;
+}
 
 /* Sums over the cameras that have the point in their frame. */
 typedef struct tp_tally {
     tp_vf cost, seen;
 } tp_tally;
 
-/* Against a camera's description at (x, y), to the nearest half pixel. */
-TP_INLINE tp_tally tp_mismatch(const tp_search *s, tp_description own, int camera, tp_vf x, tp_vf y)
+TP_INLINE void tp_add_tally(tp_tally *sum, tp_tally part)
 {
-    const tp_level_size size = s->size;
-    const tp_vi half_x = tp_to_int(2.0f * tp_clamp(x, 0.0f, (float)(size.width - 1)) + 0.5f);
-    const tp_vi half_y = tp_to_int(2.0f * tp_clamp(y, 0.0f, (float)(size.height - 1)) + 0.5f);
-    const tp_vi phase = (half_x & 1) + 2 * (half_y & 1);
-    const tp_vi at = (phase * size.height + (half_y >> 1)) * size.stride + (half_x >> 1);
-    const size_t first = camera * TP_PHASES * tp_plane_floats(s);
-    const tp_vi census = tp_bits(tp_gather(s->census + first, at));
-    const tp_vi gradients = tp_bits(tp_gather(s->gradients + first, at));
+    sum->cost += part.cost;
+    sum->seen += part.seen;
+}
 
-    const tp_vf bits = tp_to_float(tp_count_bits(census ^ own.census));
-    const tp_vf gradient = tp_to_float(tp_byte_distance(gradients, own.gradients));
-    const tp_vf shading = tp_to_float(tp_byte_distance(gradients >> 16, own.gradients >> 16));
+TP_INLINE tp_tally tp_mismatch(tp_description own, tp_description theirs)
+{
+    tp_vi distances[2];
+    tp_find_byte_distances(theirs.gradients, own.gradients, distances);
+    const tp_vf bits = tp_to_float(tp_count_bits(theirs.census ^ own.census));
+    const tp_vf gradient = tp_to_float(distances[0]), shading = tp_to_float(distances[1]);
     const tp_vf cost =
         tp_min(bits * TP_BIT_COST, tp_splat(TP_CENSUS_CAP)) +
         tp_min(gradient * (TP_GRADIENT_COST / TP_GRADIENT_STEPS), tp_splat(TP_GRADIENT_CAP)) +
         tp_min(shading * TP_SHADING_COST, tp_splat(TP_SHADING_CAP));
-    const tp_vf seen =
-        tp_or_zero((census | own.census) < (int)TP_UNSEEN_BIT, tp_inside(size, x, y));
-    const tp_tally tally = {seen * cost, seen};
+    const tp_vi is_seen = ((theirs.census | own.census) < (int)TP_UNSEEN_BIT) & theirs.is_inside;
+    const tp_tally tally = {tp_or_zero(is_seen, cost), tp_or_zero(is_seen, tp_splat(1.0f))};
     return tally;
 }
 
-/* Negative if there are none. */
-TP_INLINE tp_vf tp_mean_cost(tp_tally tally)
+/* Of the four labels from `first`. */
+TP_INLINE void tp_compare_camera(const tp_search *s, tp_cell cell, tp_description own, int camera,
+                                 int first, bool has_slopes, tp_tally tallies[4])
 {
-    return tp_select(tally.seen > 0.0f, tally.cost * tp_inverse(tp_max(tally.seen, tp_splat(1.0f))),
-                     tp_splat(-1.0f));
+    TP_UNROLL
+    for (int i = 0; i < 4; i++) {
+        tallies[i] = tp_mismatch(own, has_slopes ? tp_gather_moved(s, cell, camera, first + i)
+                                                 : tp_read_moved(s, cell, camera, first + i));
+    }
 }
 
-/* A nearer object hides a point from the cameras on one side of the anchor, so the best side counts
- * for more than the mean of all. */
-TP_INLINE tp_vf tp_label_cost(const tp_search *s, tp_cell cell, tp_description own, tp_vf label)
+TP_INLINE tp_vf tp_mean_cost(tp_tally tally)
 {
-    const tp_vf shift = (s->first_px + label * s->step_px) * (1.0f / (float)s->size.scale);
+    return tally.cost * tp_inverse_of_count(tp_max(tally.seen, tp_splat(1.0f)));
+}
+
+/* A nearer object hides a point from the cameras on one side of the anchor, so the best half of the
+ * rig counts for more than the mean of all. The results are no longer sums. */
+TP_INLINE void tp_compare_cameras(const tp_search *s, tp_cell cell, tp_description own, int first,
+                                  bool has_slopes, tp_tally all[4])
+{
+    const tp_search_camera *anchor = &s->camera[tp_anchor_of(s, cell.z)];
     const tp_tally none = {tp_splat(0.0f), tp_splat(0.0f)};
-    tp_tally all = none, sides[4] = {none, none, none, none};
+    tp_tally halves[4][4];
+    TP_UNROLL
+    for (int i = 0; i < 4; i++) {
+        all[i] = halves[0][i] = halves[1][i] = halves[2][i] = halves[3][i] = none;
+    }
+    TP_ROLLED
     for (int camera = 0; camera < s->cameras; camera++) {
-        const float du = s->camera[camera].u - s->camera[s->anchor].u;
-        const float dv = s->camera[camera].v - s->camera[s->anchor].v;
+        const float du = s->camera[camera].u - anchor->u, dv = s->camera[camera].v - anchor->v;
         if (du == 0.0f && dv == 0.0f) {
             continue;
         }
-        const tp_vf x = tp_splat((float)cell.x), y = tp_splat((float)cell.y);
-        tp_vf baseline[2];
-        tp_find_baseline(s, s->anchor, camera, x, y, baseline);
-        const tp_tally one =
-            tp_mismatch(s, own, camera, x - baseline[0] * shift, y - baseline[1] * shift);
-        all.cost += one.cost;
-        all.seen += one.seen;
-        const bool is_on[4] = {du <= 0.0f, du >= 0.0f, dv <= 0.0f, dv >= 0.0f};
+        tp_tally one[4];
+        tp_compare_camera(s, cell, own, camera, first, has_slopes, one);
+        const bool is_in[4] = {du <= 0.0f, du >= 0.0f, dv <= 0.0f, dv >= 0.0f};
         TP_UNROLL
-        for (int side = 0; side < 4; side++) {
-            if (s->cameras > 2 && is_on[side]) {
-                sides[side].cost += one.cost;
-                sides[side].seen += one.seen;
+        for (int i = 0; i < 4; i++) {
+            tp_add_tally(&all[i], one[i]);
+        }
+        TP_UNROLL
+        for (int half = 0; half < 4; half++) {
+            if (is_in[half]) {
+                TP_UNROLL
+                for (int i = 0; i < 4; i++) {
+                    tp_add_tally(&halves[half][i], one[i]);
+                }
             }
         }
     }
-    const tp_vf mean = tp_mean_cost(all);
-    if (s->cameras == 2) {
-        return mean;
-    }
-    tp_vf best = mean;
     TP_UNROLL
-    for (int side = 0; side < 4; side++) {
-        best = tp_min(best, tp_select(sides[side].seen > 0.0f, tp_mean_cost(sides[side]), mean));
+    for (int i = 0; i < 4; i++) {
+        const tp_vf mean = tp_mean_cost(all[i]);
+        tp_vf best = mean;
+        TP_UNROLL
+        for (int half = 0; half < 4; half++) {
+            const tp_tally part = halves[half][i];
+            best = tp_min(best, tp_select(part.seen > 0.0f, tp_mean_cost(part), mean));
+        }
+        all[i].cost = mean + TP_BEST_SIDE_SHARE * (best - mean);
+        all[i].seen = tp_min(all[i].seen, tp_splat(1.0f));
     }
-    return mean + TP_BEST_SIDE_SHARE * (best - mean);
+}
+
+/* Returns the sum of the labels that are seen. */
+TP_INLINE tp_tally tp_compare_labels(const tp_search *s, tp_cell cell, bool is_pair,
+                                     bool has_slopes, float *words)
+{
+    const size_t own_at = tp_at(s, cell, tp_anchor_of(s, cell.z) * TP_PHASES);
+    const tp_description own = {tp_bits(tp_read(s->census + own_at)),
+                                tp_bits(tp_read(s->gradients + own_at)), tp_bits(tp_splat(0.0f))};
+    tp_tally total = {tp_splat(0.0f), tp_splat(0.0f)};
+    TP_ROLLED
+    for (int first = 0; first < s->labels; first += 4) {
+        tp_tally labels[4];
+        if (is_pair) {
+            tp_compare_camera(s, cell, own, tp_anchor_of(s, 1 - cell.z), first, has_slopes, labels);
+        } else {
+            tp_compare_cameras(s, cell, own, first, has_slopes, labels);
+        }
+        tp_vf stored[4];
+        TP_UNROLL
+        for (int i = 0; i < 4; i++) {
+            stored[i] = tp_splat(TP_PADDING_COST);
+            if (first + i < s->labels) {
+                const tp_tally rounded = {tp_round(labels[i].cost), labels[i].seen};
+                tp_add_tally(&total, rounded);
+                stored[i] = tp_select(labels[i].seen > 0.0f, labels[i].cost + 0.5f,
+                                      tp_splat(TP_UNSEEN_MARK));
+            }
+        }
+        tp_write(words + first / 4 * s->size.stride, tp_from_bits(tp_pack_bytes(stored)));
+    }
+    return total;
 }
 
 TP_INLINE void tp_compare(const tp_search *s, tp_cell cell)
 {
-    const size_t own_at = tp_at(s, cell, s->anchor * TP_PHASES);
-    tp_description own;
-    memcpy(&own.census, s->census + own_at, sizeof own.census);
-    memcpy(&own.gradients, s->gradients + own_at, sizeof own.gradients);
-    uint16_t *costs = s->costs + tp_labels_at(s, cell.x, cell.y);
-    tp_tally labels = {tp_splat(0.0f), tp_splat(0.0f)};
-    TP_ROLLED
-    for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
-        const tp_vf label = tp_lane_numbers() + (float)i;
-        const tp_vi is_label = label < (float)s->labels;
-        const tp_vf cost = i < s->labels ? tp_label_cost(s, cell, own, label) : tp_splat(0.0f);
-        const tp_vf stored = tp_select(cost < 0.0f, tp_splat(TP_UNSEEN_MARK), cost + 0.5f);
-        tp_write_costs(costs + i, tp_select(is_label, stored, tp_splat(TP_PADDING_COST)));
-        labels.cost += tp_or_zero(is_label & (cost >= 0.0f), tp_round(cost));
-        labels.seen += tp_or_zero(is_label & (cost >= 0.0f), tp_splat(1.0f));
-    }
+    float *words = tp_row_of_words(s, s->costs, cell.z, cell.y) + cell.x;
+    const tp_tally total = s->has_slopes ? tp_compare_labels(s, cell, s->cameras == 2, true, words)
+                           : s->cameras == 2 ? tp_compare_labels(s, cell, true, false, words)
+                                             : tp_compare_labels(s, cell, false, false, words);
 
     /* A label out of every frame costs what the others do, or the edge would pick among equals. */
-    const float seen = tp_total(labels.seen);
-    if (seen < (float)s->labels) {
-        const float mean = seen > 0.0f ? tp_total(labels.cost) / seen : 0.0f;
-        const tp_vf neutral = tp_min(tp_splat(mean), tp_splat(TP_UNSEEN_COST));
-        TP_ROLLED
-        for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
-            const tp_vf cost = tp_read_costs(costs + i);
-            tp_write_costs(costs + i, tp_select(cost == TP_UNSEEN_MARK, neutral + 0.5f, cost));
-        }
+    if (!tp_any((total.seen < (float)s->labels) & (tp_columns(cell) < (float)s->size.width))) {
+        return;
     }
-}
-
-TP_INLINE void tp_pool(const tp_search *s, tp_cell cell, int axis, const uint16_t *from,
-                       uint16_t *to)
-{
-    float weights[TP_POOL_TAPS];
-    const uint16_t *taps[TP_POOL_TAPS];
-    TP_UNROLL
-    for (int i = 0; i < TP_POOL_TAPS; i++) {
-        const int away = i - TP_POOL_RADIUS;
-        weights[i] = s->weights[tp_at(s, cell, axis * TP_POOL_TAPS + i)];
-        taps[i] = from + tp_labels_at(s, tp_clamp_index(cell.x + away * (1 - axis), s->size.width),
-                                      tp_clamp_index(cell.y + away * axis, s->size.height));
-    }
-    to += tp_labels_at(s, cell.x, cell.y);
-    TP_ROLLED
-    for (int label = 0; label < s->label_stride; label += TP_WIDTH) {
-        tp_vf sum = tp_splat(0.5f);
+    const tp_vf mean = total.cost / tp_max(total.seen, tp_splat(1.0f));
+    const tp_vf neutral = tp_min(mean, tp_splat(TP_UNSEEN_COST)) + 0.5f;
+    for (int first = 0; first < s->labels; first += 4, words += s->size.stride) {
+        const tp_vi word = tp_bits(tp_read(words));
+        tp_vf stored[4];
         TP_UNROLL
-        for (int i = 0; i < TP_POOL_TAPS; i++) {
-            sum += weights[i] * tp_read_costs(taps[i] + label);
+        for (int i = 0; i < 4; i++) {
+            const tp_vf cost = tp_weigh_byte(tp_splat(1.0f), word, i);
+            stored[i] = tp_select(cost == TP_UNSEEN_MARK, neutral, cost);
         }
-        tp_write_costs(to + label, sum);
+        tp_write(words, tp_from_bits(tp_pack_bytes(stored)));
     }
-}
-
-TP_INLINE void tp_pool_across(const tp_search *s, tp_cell cell)
-{
-    tp_pool(s, cell, 0, s->costs, s->sums);
-}
-
-TP_INLINE void tp_pool_down(const tp_search *s, tp_cell cell)
-{
-    tp_pool(s, cell, 1, s->sums, s->costs);
 }
 
 #endif

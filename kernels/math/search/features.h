@@ -58,7 +58,8 @@ typedef struct tp_position {
 
 TP_INLINE tp_vf tp_read_near(const float *plane, tp_level_size size, tp_position at, int dx, int dy)
 {
-    return tp_gather(plane, tp_nearest(size, at.whole[0] + (float)dx, at.whole[1] + (float)dy));
+    return tp_read_pixels(plane, size,
+                          tp_nearest(size, at.whole[0] + (float)dx, at.whole[1] + (float)dy));
 }
 
 TP_INLINE tp_vf tp_read_linear(const float *plane, tp_level_size size, tp_position at)

@@ -111,6 +111,24 @@ TP_INLINE void tp_project(const tp_search *s, tp_cell cell)
     tp_write_map(s, cell, moment * tp_inverse(weight + 1e-20f), confidence);
 }
 
+/* No vote follows the projection, which can leave one pixel far from all of its neighbours. */
+TP_INLINE void tp_drop_lone(const tp_search *s, tp_cell cell)
+{
+    const tp_vf disparity_px = tp_neighbours(s, s->from.disparity_px, cell, 0, 0);
+    tp_vf company = tp_splat(0.0f);
+    TP_UNROLL
+    for (int i = 0; i < 9; i++) {
+        const int dx = i % 3 - 1, dy = i / 3 - 1;
+        const tp_vf away_px = tp_neighbours(s, s->from.disparity_px, cell, dx, dy) - disparity_px;
+        company += tp_or_zero(
+            (tp_abs(away_px) < TP_OCCLUSION * s->unit_px) &
+                (tp_neighbours(s, s->from.confidence, cell, dx, dy) > 0.0f),
+            tp_inside(s->size, tp_columns(cell) + (float)dx, tp_splat((float)(cell.y + dy))));
+    }
+    tp_write_map(s, cell, disparity_px,
+                 tp_or_zero(company > 1.0f, tp_neighbours(s, s->from.confidence, cell, 0, 0)));
+}
+
 /* Drops the pixels that a wider, coarser search, in `second`, places well outside this one. */
 TP_INLINE void tp_restrict_range(const tp_search *s, tp_cell cell)
 {

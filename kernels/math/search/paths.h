@@ -1,119 +1,158 @@
 /* Semi-global matching (Hirschmueller, 2008): costs add up along eight paths to each pixel, with a
- * penalty wherever the disparity changes. A vector's lanes are labels. */
+ * penalty wherever the disparity changes. A tp_vs holds neighbouring labels of one pixel. */
 #ifndef TP_SEARCH_PATHS_H
 #define TP_SEARCH_PATHS_H
 
-#include "kernels/math/search/costs.h"
+#include "kernels/math/search/pools.h"
 
-enum { TP_STEPS_AHEAD = 4 };
+enum {
+    TP_MOST_VECTORS = TP_LABEL_LIMIT / TP_LABEL_WIDTH,
+    TP_STEPS_AHEAD = 8,
+    TP_UNREACHED = 8192, /* above any sum */
+    TP_SLOPE_PENALTY = 8 /* a path pays it for a change of one label */
+};
 
-#define TP_PEAK_UNITS 2.1f     /* labels nearer than this are one minimum */
-#define TP_DOUBTED_SHARE 0.05f /* of a minimum's depth */
-#define TP_CHANCE_DEPTH 400.0f /* noise alone makes minima this deep */
-#define TP_NOISE_SUM 200.0f    /* keeps a lead over a near-perfect rival from seeming large */
-#define TP_SUM_LIMIT 32768.0f  /* above any sum, so that a sum and its label fit one float */
+#define TP_JUMP_PENALTY 31.0f      /* for any larger change */
+#define TP_JUMP_WITHOUT_EDGE 78.0f /* more, where the colour does not change */
 
-TP_INLINE void tp_clear_sums(const tp_search *s, tp_cell cell)
+/* Direction number `path`: along x, then y, then the diagonals, each forwards and backwards. */
+TP_INLINE int tp_path_dx(int path)
 {
-    TP_ROLLED
-    for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
-        tp_write_costs(s->sums + tp_labels_at(s, cell.x, cell.y) + i, tp_splat(0.0f));
+    return (path / 2 == 1 ? 0 : path / 2 == 3 ? -1 : 1) * (1 - 2 * (path % 2));
+}
+
+TP_INLINE int tp_path_dy(int path)
+{
+    return path < 2 ? 0 : 1 - 2 * (path % 2);
+}
+
+TP_INLINE int tp_count_vectors(const tp_search *s)
+{
+    return (s->label_stride + TP_LABEL_WIDTH - 1) / TP_LABEL_WIDTH;
+}
+
+/* Clears the sums, and prices a jump into each pixel. It is cheaper at the anchor's edges, and free
+ * from outside the frame, so that a path starts afresh there. Layers: sides. */
+TP_INLINE void tp_prepare_paths(const tp_search *s, tp_cell cell)
+{
+    float *sums = (float *)(s->sums + tp_labels_at(s, cell));
+    const int floats = tp_count_pixels(s, cell) * s->label_stride / 2;
+    for (int i = 0; i < floats; i += TP_WIDTH) {
+        tp_write_some(sums + i, tp_splat(0.0f), floats - i);
+    }
+    tp_vf penalties[TP_PATHS];
+    TP_UNROLL
+    for (int path = 0; path < TP_PATHS; path++) {
+        const int dx = -tp_path_dx(path), dy = -tp_path_dy(path);
+        const tp_vf edge = tp_colour_distance(s, tp_anchor_of(s, cell.z), cell, dx, dy);
+        penalties[path] =
+            tp_inside(s->size, tp_columns(cell) + (float)dx, tp_splat((float)(cell.y + dy))) *
+            tp_round(TP_JUMP_PENALTY +
+                     TP_JUMP_WITHOUT_EDGE * tp_inverse(1.0f + TP_EDGE_SHARPNESS * edge));
+    }
+    TP_UNROLL
+    for (int path = 0; path < TP_PATHS; path++) {
+        float *jumps = s->jumps + (cell.z * TP_PATHS + path) * tp_plane_floats(s);
+        tp_write_some(jumps + cell.y * s->size.width + cell.x,
+                      tp_from_bits(tp_to_int(penalties[path])), s->size.width - cell.x);
     }
 }
 
-/* Adds one path to `sums`. Columns: where it starts; layers: directions. */
+typedef struct tp_walker {
+    const uint8_t *costs;
+    uint16_t *sums;
+    const float *jumps;
+    int pixel, stride; /* among the pixels in reading order */
+    tp_vs least;
+} tp_walker;
+
+/* `totals` are the path's at the last pixel, and then at the next. */
+TP_INLINE void tp_take_step(const tp_search *s, tp_walker *walker, const tp_vs *costs, int penalty,
+                            tp_vs *totals, int vectors)
+{
+    const tp_vs unreached = tp_splat_sums(TP_UNREACHED);
+    const tp_vs jump = walker->least + tp_splat_sums(penalty);
+    tp_vs previous = unreached, lowest = unreached;
+    TP_UNROLL_LONG
+    for (int i = 0; i < vectors; i++) {
+        const tp_vs own = totals[i], next = i + 1 < vectors ? totals[i + 1] : unreached;
+        const tp_vs beside = tp_lesser(tp_labels_below(previous, own), tp_labels_above(own, next));
+        const tp_vs way_in =
+            tp_lesser(tp_lesser(own, beside + tp_splat_sums(TP_SLOPE_PENALTY)), jump);
+        totals[i] = costs[i] + (way_in - walker->least);
+        tp_add_sums(walker->sums + i * TP_LABEL_WIDTH, walker->pixel * s->label_stride,
+                    s->label_stride - i * TP_LABEL_WIDTH, totals[i]);
+        lowest = i == 0 ? totals[i] : tp_lesser(lowest, totals[i]);
+        previous = own;
+    }
+    walker->least = tp_least(lowest);
+    walker->pixel += walker->stride;
+}
+
+/* All the steps' loads come first, so that they are in flight together. */
+TP_INLINE void tp_take_steps(const tp_search *s, tp_walker *walker, int steps, tp_vs *totals,
+                             int vectors)
+{
+    tp_vs costs[TP_STEPS_AT_ONCE(1)][TP_MOST_VECTORS];
+    int32_t penalties[TP_STEPS_AT_ONCE(1)];
+    TP_UNROLL
+    for (int step = 0; step < steps; step++) {
+        const int pixel = walker->pixel + step * walker->stride;
+        penalties[step] = tp_read_penalty(walker->jumps, pixel);
+        TP_UNROLL_LONG
+        for (int i = 0; i < vectors; i++) {
+            costs[step][i] =
+                tp_read_costs(walker->costs + i * TP_LABEL_WIDTH, pixel * s->label_stride,
+                              s->label_stride - i * TP_LABEL_WIDTH);
+        }
+    }
+    TP_UNROLL
+    for (int step = 0; step < steps; step++) {
+        tp_take_step(s, walker, costs[step], penalties[step], totals, vectors);
+    }
+}
+
+TP_INLINE void tp_walk_path(const tp_search *s, tp_walker walker, int steps, int vectors)
+{
+    tp_vs totals[TP_MOST_VECTORS];
+    TP_UNROLL_LONG
+    for (int i = 0; i < vectors; i++) {
+        totals[i] = walker.least;
+    }
+    TP_ROLLED
+    for (; steps > TP_STEPS_AHEAD; steps -= TP_STEPS_AT_ONCE(vectors)) {
+        const int later = walker.pixel + TP_STEPS_AHEAD * walker.stride;
+        tp_prefetch(walker.costs + later * s->label_stride, walker.sums + later * s->label_stride,
+                    walker.jumps + later, s->label_stride);
+        tp_take_steps(s, &walker, TP_STEPS_AT_ONCE(vectors), totals, vectors);
+    }
+    TP_ROLLED
+    for (; steps > 0; steps--) {
+        tp_take_steps(s, &walker, 1, totals, vectors);
+    }
+}
+
+/* Adds one path to the sums. A diagonal that leaves by one side of the frame comes back at the
+ * other. Columns: where it starts; layers: side and direction. */
 TP_INLINE void tp_walk(const tp_search *s, tp_cell cell)
 {
-    const int path = cell.z, dx = tp_path_dx(path), dy = tp_path_dy(path);
-    const int width = s->size.width, height = s->size.height, count = s->label_stride;
-    if (cell.x >= (dy == 0 ? height : width)) {
+    const int path = cell.z % TP_PATHS, forwards = path - path % 2;
+    const int width = s->size.width, pixels = width * s->size.height;
+    const int onwards = tp_path_dy(forwards) * width + tp_path_dx(forwards);
+    const int stride = onwards > 0 ? onwards : 1;
+    if (cell.x >= (path < 2 ? s->size.height : stride)) {
         return;
     }
-    const int first_x = dx < 0 ? width - 1 : 0, pixels = width * height;
-    int x = dy == 0 ? first_x : cell.x, y = dy == 0 ? cell.x : dy < 0 ? height - 1 : 0;
-
-    /* Two rows of path costs, each between labels that are never reached. */
-    float *before = cell.scratch + TP_ROW_MULTIPLE, *now = before + count + TP_ROW_MULTIPLE;
-    for (int i = 0; i < 2 * count + 3 * TP_ROW_MULTIPLE; i += TP_WIDTH) {
-        tp_write(cell.scratch + i, tp_splat(TP_HUGE));
-    }
-    const float *jumps = s->weights + (2 * TP_POOL_TAPS + path) * tp_plane_floats(s);
-
-    float least = 0.0f, jump_penalty = 0.0f;
-    for (int steps_left = dy == 0 ? width : height; steps_left > 0; steps_left--) {
-        const int pixel = y * width + x;
-        const int later = tp_clamp_index(pixel + TP_STEPS_AHEAD * (dy * width + dx), pixels);
-        const uint16_t *costs = s->costs + pixel * count;
-        uint16_t *sums = s->sums + pixel * count;
-        const float jump = least + jump_penalty;
-
-        /* A diagonal that leaves by one side starts afresh at the other. */
-        const bool leaves = (unsigned)(x + dx) >= (unsigned)width;
-        x = leaves ? first_x : x + dx;
-        y += steps_left > 1 ? dy : 0;
-        const float next_penalty = jumps[y * s->size.stride + x];
-
-        tp_vf lowest = tp_splat(TP_HUGE);
-        tp_sync_lanes();
-        TP_ROLLED
-        for (int i = 0; i < count; i += TP_WIDTH) {
-            const tp_vf beside = tp_min(tp_read(before + i - 1), tp_read(before + i + 1));
-            const tp_vf way_in =
-                tp_min(tp_min(tp_read(before + i), beside + TP_SLOPE_PENALTY), tp_splat(jump));
-            const tp_vf total = tp_read_costs(costs + i) + (way_in - least);
-            tp_write(now + i, total);
-            tp_add_costs(sums + i, total);
-            lowest = tp_min(lowest, total);
-        }
-        tp_prefetch(s->costs + later * count, s->sums + later * count, count);
-        least = tp_least(lowest);
-        jump_penalty = leaves ? 0.0f : next_penalty;
-        float *const swapped = before;
-        before = now;
-        now = swapped;
-    }
-}
-
-/* The best label, to a fraction. Its confidence is its lead over the best that is not its
- * neighbour. A repeating pattern has equally deep minima, so a lead counts only beyond a share of
- * the depth. */
-TP_INLINE void tp_choose(const tp_search *s, tp_cell cell)
-{
-    const uint16_t *sums = s->sums + tp_labels_at(s, cell.x, cell.y);
-    tp_vf ranks = tp_splat(TP_HUGE);
-    TP_ROLLED
-    for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
-        const tp_vf label = tp_lane_numbers() + (float)i;
-        ranks = tp_min(ranks, tp_read_costs(sums + i) * (float)TP_LABEL_LIMIT + label);
-    }
-    const int best = (int)tp_least(ranks) % TP_LABEL_LIMIT;
-
-    const float least = (float)sums[best];
-
-    const float peak_labels = TP_PEAK_UNITS * s->unit_px / s->step_px;
-    tp_vf rivals = tp_splat(TP_HUGE), highest = tp_splat(0.0f);
-    TP_ROLLED
-    for (int i = 0; i < s->label_stride; i += TP_WIDTH) {
-        const tp_vf away = tp_abs(tp_lane_numbers() + (float)(i - best));
-        rivals = tp_min(rivals, tp_select(away > peak_labels, tp_read_costs(sums + i), rivals));
-        highest = tp_max(highest, tp_or_zero(tp_lane_numbers() < (float)(s->labels - i),
-                                             tp_read_costs(sums + i)));
-    }
-    const float depth = TP_SUM_LIMIT - tp_least(TP_SUM_LIMIT - highest) - least;
-    const float rival = tp_least(rivals);
-
-    const float lead = rival - least - TP_DOUBTED_SHARE * depth;
-    const float evidence = lead < depth - TP_CHANCE_DEPTH ? lead : depth - TP_CHANCE_DEPTH;
-    float label = (float)best, confidence = evidence / (rival + TP_NOISE_SUM);
-    if (best > 0 && best < s->labels - 1) {
-        const float below = (float)sums[best - 1] - least, above = (float)sums[best + 1] - least;
-        label += 0.5f * (below - above) / ((below > above ? below : above) + 1e-3f);
-    } else if (s->has_outer_labels) {
-        confidence = 0.0f;
-    }
-    const size_t at = tp_at(s, cell, 0);
-    tp_write_some(s->to.disparity_px + at, tp_splat(s->first_px + label * s->step_px), 1);
-    tp_write_some(s->to.confidence + at, tp_splat(confidence), 1);
+    const int first = path < 2 ? cell.x * width : cell.x;
+    const size_t volume = tp_volume_at(s, cell.z / TP_PATHS);
+    const tp_walker walker = {s->costs + volume,
+                              s->sums + volume,
+                              s->jumps + cell.z * tp_plane_floats(s),
+                              path == forwards ? first : pixels - 1 - first,
+                              path == forwards ? stride : -stride,
+                              tp_splat_sums(0)};
+    const int steps = path < 2 ? width : (pixels - first + stride - 1) / stride;
+    TP_WITH_VECTORS(tp_count_vectors(s), tp_walk_path, s, walker, steps);
 }
 
 #endif

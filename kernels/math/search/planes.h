@@ -8,8 +8,6 @@
 #include "kernels/math/warp.h"
 #include "kernels/search.h"
 
-enum { TP_SCRATCH_FLOATS = 2 * TP_LABEL_LIMIT + 3 * TP_ROW_MULTIPLE };
-
 #define TP_HUGE 1e9f
 
 TP_INLINE tp_vf tp_inverse(tp_vf x)
@@ -40,7 +38,7 @@ TP_INLINE size_t tp_at(const tp_search *s, tp_cell cell, int plane)
 TP_INLINE tp_vf tp_neighbours(const tp_search *s, const float *plane, tp_cell cell, int dx, int dy)
 {
     const int row = tp_clamp_index(cell.y + dy, s->size.height) * s->size.stride;
-    return tp_read_clamped(plane + row, cell.x + dx, s->size.width);
+    return tp_read_clamped(plane, row, cell.x + dx, s->size.width);
 }
 
 /* The index of the nearest pixel that exists. */
@@ -48,6 +46,12 @@ TP_INLINE tp_vi tp_nearest(tp_level_size size, tp_vf x, tp_vf y)
 {
     return tp_to_int(tp_clamp(y + 0.5f, 0.0f, (float)(size.height - 1))) * size.stride +
            tp_to_int(tp_clamp(x + 0.5f, 0.0f, (float)(size.width - 1)));
+}
+
+/* For `at` from tp_nearest() of pixels that lie in a row. */
+TP_INLINE tp_vf tp_read_pixels(const float *plane, tp_level_size size, tp_vi at)
+{
+    return tp_gather_near(plane, at, size.height * size.stride);
 }
 
 /* 1 inside the plane, else 0. */
@@ -114,21 +118,9 @@ TP_INLINE float *tp_reduced(const tp_search *s, int camera)
     return s->reduced + camera * tp_reduced_planes(s->colours) * tp_plane_floats(s);
 }
 
-TP_INLINE const float *tp_anchor_colour(const tp_search *s, int colour)
+TP_INLINE const float *tp_reduced_colour(const tp_search *s, int camera, int colour)
 {
-    return tp_reduced(s, s->anchor) + (s->colours / 3 + colour) * tp_plane_floats(s);
-}
-
-/* How far the anchor's colour (dx, dy) away differs, in typical steps between pixels. */
-TP_INLINE tp_vf tp_colour_distance(const tp_search *s, tp_cell cell, int dx, int dy)
-{
-    tp_vf largest = tp_splat(0.0f);
-    for (int k = 0; k < s->colours; k++) {
-        const float *plane = tp_anchor_colour(s, k);
-        largest = tp_max(largest, tp_abs(tp_neighbours(s, plane, cell, dx, dy) -
-                                         tp_read(plane + tp_at(s, cell, 0))));
-    }
-    return largest * (1.0f / s->contrast);
+    return tp_reduced(s, camera) + (s->colours / 3 + colour) * tp_plane_floats(s);
 }
 
 TP_INLINE void tp_write_map(const tp_search *s, tp_cell cell, tp_vf disparity_px, tp_vf confidence)

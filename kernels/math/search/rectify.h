@@ -6,20 +6,32 @@
 #include "kernels/math/search/features.h"
 
 /* For images that need no correcting. Taking out the first pixel, which is exact, makes the search
- * blind to their level. The grid is the reference view; layers: cameras. */
+ * blind to their level. The grid is the reference view, TP_WARPED_ROWS at a time; layers: cameras.
+ */
 TP_INLINE void tp_import(const tp_search *s, tp_cell cell)
 {
     const tp_search_camera *camera = &s->camera[cell.z];
-    const int first = cell.y * camera->stride + cell.x * s->colours, count = s->view_width - cell.x;
+    const int count = s->view_width - cell.x;
+    TP_ROLLED
     for (int k = 0; k < s->colours; k++) {
         const tp_vf white = tp_splat(camera->levels.white[k]);
         const tp_vf level = tp_splat(tp_read_sample(camera->pixels, camera->sample, k));
-        const tp_vf samples =
-            tp_read_samples(camera->pixels, camera->sample, first + k, s->colours, count);
-        tp_write_some(tp_corrected(s, cell.z, k) + (size_t)cell.y * s->view_width + cell.x,
-                      tp_counts(tp_saturate(samples, white), tp_saturate(level, white),
-                                tp_splat(camera->levels.gain[k])),
-                      count);
+        int rows[TP_WARPED_ROWS];
+        tp_vf samples[TP_WARPED_ROWS];
+        TP_UNROLL
+        for (int i = 0; i < TP_WARPED_ROWS; i++) {
+            rows[i] = tp_min_int(cell.y * TP_WARPED_ROWS + i, s->view_height - 1);
+            samples[i] = tp_read_samples(camera->pixels, camera->sample,
+                                         rows[i] * camera->stride + cell.x * s->colours + k,
+                                         s->colours, count);
+        }
+        TP_UNROLL
+        for (int i = 0; i < TP_WARPED_ROWS; i++) {
+            tp_write_some(tp_corrected(s, cell.z, k) + (rows[i] * s->view_width + cell.x),
+                          tp_counts(tp_saturate(samples[i], white), tp_saturate(level, white),
+                                    tp_splat(camera->levels.gain[k])),
+                          count);
+        }
     }
 }
 

@@ -21,7 +21,7 @@ TP_INLINE tp_vi tp_is_known(tp_vf x)
 
 TP_INLINE tp_vf tp_read_tiles(const tp_search *s, const float *tiles, tp_cell cell)
 {
-    return tp_read_clamped(tiles + (size_t)cell.y * s->tiles_x, cell.x, s->tiles_x);
+    return tp_read_clamped(tiles, cell.y * s->tiles_x, cell.x, s->tiles_x);
 }
 
 TP_INLINE void tp_write_tiles(const tp_search *s, float *tiles, tp_cell cell, tp_vf x)
@@ -176,9 +176,10 @@ TP_INLINE tp_vf tp_likeness(const tp_search *s, tp_spot spot, tp_vf reduced_x, t
     const tp_vi own = tp_nearest(tp_frame_size(s), spot.x_px - 0.5f - dx, spot.y_px - 0.5f - dy);
     const tp_vi theirs = tp_nearest(s->size, reduced_x - dx * per_px, reduced_y - dy * per_px);
     tp_vf distance = tp_splat(0.0f);
+    TP_ROLLED
     for (int k = 0; k < s->colours; k++) {
         distance = tp_max(distance, tp_abs(tp_gather(tp_frame(s, s->anchor, k), own) -
-                                           tp_gather(tp_anchor_colour(s, k), theirs)));
+                                           tp_gather(tp_reduced_colour(s, s->anchor, k), theirs)));
     }
     return tp_inverse(1.0f + distance * (1.0f / s->contrast));
 }
@@ -195,10 +196,11 @@ TP_INLINE tp_vf tp_tile_correction(const tp_search *s, tp_vf x_px, tp_vf y_px, t
     tp_vf moment = tp_splat(0.0f), total = tp_splat(1.0f / (float)(coarseness * coarseness));
     TP_UNROLL
     for (int i = 0; i < 4; i++) {
-        const tp_vf rough_px = tp_gather(s->main.rough_px, corners.at[i]);
-        const tp_vf added_px = tp_gather(s->main.disparity_px, corners.at[i]) - rough_px;
-        const tp_vf doubt =
-            tp_gather(s->main.sigma_px, corners.at[i]) * (1.0f / (TP_ROUGH_SIGMA * unit_px));
+        const tp_vf rough_px = tp_read_pixels(s->main.rough_px, tiles, corners.at[i]);
+        const tp_vf added_px =
+            tp_read_pixels(s->main.disparity_px, tiles, corners.at[i]) - rough_px;
+        const tp_vf doubt = tp_read_pixels(s->main.sigma_px, tiles, corners.at[i]) *
+                            (1.0f / (TP_ROUGH_SIGMA * unit_px));
         const tp_vf weight = corners.weight[i] * tp_inverse(1.0f + doubt * doubt) *
                              tp_closeness(rough_px, disparity_px, tp_splat(0.5f / unit_px));
         moment += tp_or_zero(tp_is_known(added_px), weight * added_px);
@@ -218,8 +220,8 @@ TP_INLINE void tp_enlarge(const tp_search *s, tp_cell cell)
     tp_vf low = tp_splat(TP_HUGE), high = tp_splat(-TP_HUGE);
     TP_UNROLL
     for (int i = 0; i < 4; i++) {
-        const tp_vf theirs = tp_gather(s->from.confidence, corners.at[i]);
-        values[i] = tp_gather(s->from.disparity_px, corners.at[i]);
+        const tp_vf theirs = tp_read_pixels(s->from.confidence, s->size, corners.at[i]);
+        values[i] = tp_read_pixels(s->from.disparity_px, s->size, corners.at[i]);
         weights[i] = tp_or_zero(theirs > 0.0f, corners.weight[i]);
         confidence += corners.weight[i] * theirs;
         known += weights[i];

@@ -1,0 +1,106 @@
+/* Averages costs over neighbours of like colour, first across and then down. A vector's lanes are
+ * pixels of a row; layers are sides. */
+#ifndef TP_SEARCH_POOLS_H
+#define TP_SEARCH_POOLS_H
+
+#include "kernels/math/search/costs.h"
+
+enum { TP_POOL_RADIUS = 3, TP_POOL_TAPS = 2 * TP_POOL_RADIUS + 1 };
+
+#define TP_EDGE_SHARPNESS 4.0f /* per typical step between pixels */
+
+/* How far a camera's colour (dx, dy) away differs, in typical steps between pixels. */
+TP_INLINE tp_vf tp_colour_distance(const tp_search *s, int camera, tp_cell cell, int dx, int dy)
+{
+    tp_vf largest = tp_splat(0.0f);
+    TP_UNROLL
+    for (int k = 0; k < 3; k++) {
+        if (k == 0 || s->colours == 3) {
+            const float *plane = tp_reduced_colour(s, camera, k);
+            largest = tp_max(largest, tp_abs(tp_neighbours(s, plane, cell, dx, dy) -
+                                             tp_neighbours(s, plane, cell, 0, 0)));
+        }
+    }
+    return largest * (1.0f / s->contrast);
+}
+
+typedef struct tp_pool {
+    tp_vf weights[TP_POOL_TAPS];
+    const float *rows[TP_POOL_TAPS];
+    int axis;
+} tp_pool;
+
+TP_INLINE tp_pool tp_open_pool(const tp_search *s, tp_cell cell, int axis, void *volume)
+{
+    const float fall_off = axis == 0 ? 0.05f : 0.1f; /* faster downwards, the way floors slant */
+    tp_pool pool;
+    pool.axis = axis;
+    tp_vf total = tp_splat(0.0f);
+    TP_UNROLL
+    for (int i = 0; i < TP_POOL_TAPS; i++) {
+        const int away = i - TP_POOL_RADIUS;
+        const tp_vf distance =
+            tp_colour_distance(s, tp_anchor_of(s, cell.z), cell, away * (1 - axis), away * axis);
+        pool.weights[i] = tp_decay(TP_EDGE_SHARPNESS * distance + fall_off * (float)(away * away));
+        total += pool.weights[i];
+        pool.rows[i] = tp_row_of_words(s, volume, cell.z,
+                                       tp_clamp_index(cell.y + away * axis, s->size.height));
+    }
+    const tp_vf per_weight = tp_inverse(total);
+    TP_UNROLL
+    for (int i = 0; i < TP_POOL_TAPS; i++) {
+        pool.weights[i] *= per_weight;
+    }
+    return pool;
+}
+
+/* The four labels from `first`. */
+TP_INLINE tp_vi tp_pool_word(const tp_search *s, tp_cell cell, const tp_pool *pool, int first)
+{
+    const int at = first / 4 * s->size.stride;
+    tp_vf sums[4] = {tp_splat(0.5f), tp_splat(0.5f), tp_splat(0.5f), tp_splat(0.5f)};
+    TP_UNROLL
+    for (int i = 0; i < TP_POOL_TAPS; i++) {
+        const tp_vi word =
+            tp_bits(pool->axis == 0 ? tp_read_clamped(pool->rows[i], at,
+                                                      cell.x + i - TP_POOL_RADIUS, s->size.width)
+                                    : tp_read_at(pool->rows[i] + cell.x, at));
+        TP_UNROLL
+        for (int byte = 0; byte < 4; byte++) {
+            sums[byte] += tp_weigh_byte(pool->weights[i], word, byte);
+        }
+    }
+    return tp_pack_bytes(sums);
+}
+
+/* Into the memory of the sums. */
+TP_INLINE void tp_pool_across(const tp_search *s, tp_cell cell)
+{
+    const tp_pool pool = tp_open_pool(s, cell, 0, s->costs);
+    float *words = tp_row_of_words(s, s->sums, cell.z, cell.y) + cell.x;
+    TP_ROLLED
+    for (int first = 0; first < s->labels; first += 4, words += s->size.stride) {
+        tp_write(words, tp_from_bits(tp_pool_word(s, cell, &pool, first)));
+    }
+}
+
+/* Puts each pixel's labels together, for the paths. */
+TP_INLINE void tp_pool_down(const tp_search *s, tp_cell cell)
+{
+    const tp_pool pool = tp_open_pool(s, cell, 1, s->sums);
+    const tp_vf padding[4] = {tp_splat(TP_PADDING_COST), tp_splat(TP_PADDING_COST),
+                              tp_splat(TP_PADDING_COST), tp_splat(TP_PADDING_COST)};
+    uint8_t *costs = s->costs + tp_labels_at(s, cell);
+    TP_ROLLED
+    for (int first = 0; first < s->label_stride; first += 32) {
+        tp_vi words[8];
+        TP_UNROLL_LONG
+        for (int i = 0; i < 8; i++) {
+            words[i] = first + 4 * i < s->labels ? tp_pool_word(s, cell, &pool, first + 4 * i)
+                                                 : tp_pack_bytes(padding);
+        }
+        tp_write_by_pixel(costs + first, s->label_stride, words, tp_count_pixels(s, cell));
+    }
+}
+
+#endif
