@@ -66,12 +66,13 @@ def measure_row(report: dict[str, Any], name: str, request: argparse.Namespace) 
     case, sibling = report["cases"][name], name.replace(".all:", ".correlate:")
     workload, changes = name.split(":")
     job = make_job(workload, dict(each.split("=") for each in changes.split(",") if each))
+    has_sibling = sibling != name and sibling in report["cases"]
     label = re.sub(r"width=(\d+),height=(\d+)", r"\1x\2", changes).replace(",", ", ")
     return [
         label or f"**`{workload}`**, a {case['item']}",
         figure(case["ns_per_item"]),
         ratio(report, name) if changes else "",
-        ratio(report, sibling) if changes and sibling != name and sibling in report["cases"] else "",
+        ratio(report, sibling) if changes and has_sibling else "",
         f"{case['memory_bytes'] / 1e6:.0f}",
         figure(time_python_ns(job, case["items"], request)),
         figure(time_command_s(job, request), 2),

@@ -5,7 +5,7 @@
 #define ODD "width=1001,height=777"
 #define MIDDLING "width=1600,height=1200"
 #define LARGE "width=6000,height=4000"
-#define TENFOLD "width=8197,height=6122"
+#define TENFOLD "width=8200,height=6120"
 
 #define FUSED(rig, shape) rig ".all:" shape, rig ".correlate:" shape
 #define ALONE(rig, shape)                                                                          \

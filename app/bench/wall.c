@@ -62,8 +62,9 @@ static bool add_kernels(bench_scene *scene, int pitch_px)
     const size_t count = (size_t)columns * rows * tp_sensor_colours(rig->sensor);
     float *spectra = malloc(count * TP_TILE_FLOATS * sizeof *spectra), identity[TP_TILE_FLOATS];
     const tp_kernel_offset *offsets = calloc(count, sizeof *offsets);
-    for (int i = 0; i < rig->camera_count; i++) {
-        rig->cameras[i].kernels = (tp_kernels){columns, rows, (float)pitch_px, spectra, offsets};
+    rig->cameras[0].kernels = (tp_kernels){columns, rows, (float)pitch_px, spectra, offsets};
+    for (int i = 1; i < rig->camera_count; i++) {
+        rig->cameras[i].kernels = rig->cameras[0].kernels;
     }
     if (!spectra || !offsets) {
         return false;
@@ -109,9 +110,10 @@ static void record_row(const wall *seen, const bench_scene *scene, int camera, i
 static void record_truth(const wall *seen, const bench_scene *scene, int y)
 {
     const tp_rig *rig = &scene->rig;
+    const bool is_mono = rig->sensor == TP_SENSOR_MONO;
     const int margin = seen->disparity_px;
-    for (int k = 0; scene->ideal && k < tp_sensor_colours(rig->sensor); k++) {
-        const float gain = tint[rig->sensor == TP_SENSOR_MONO ? 1 : k];
+    for (int k = 0; scene->ideal && k < (is_mono ? 1 : 3); k++) {
+        const float gain = tint[is_mono ? 1 : k];
         float *row = scene->ideal + ((size_t)k * rig->height + y) * rig->width;
         for (int x = 0; x < rig->width; x++) {
             row[x] = gain * seen->paint[y % PERIOD_Y][x % PERIOD_X];
