@@ -18,10 +18,10 @@ from typing import Any
 
 import cffi
 import numpy as np
-
-import tileproc
 from tileproc._call import Call
 from tileproc._native import ffi, lib
+
+import tileproc
 
 ALLOWED_US, ALLOWED_SHARE = 50, 0.05
 SMALL, LARGE, THERMAL = (160, 120), (2592, 1936), (640, 512)
@@ -41,7 +41,8 @@ class Recorder(tileproc.Context):
 
     def record(self, run: Callable[[], object]) -> None:
         def keep(call: Call | None, function: Callable[..., int], *arguments: object) -> None:
-            self.call, self.function, self.job = call, function, arguments[0]
+            job: Any = arguments[0]
+            self.call, self.function, self.job = call, function, ffi.new(ffi.typeof(job), job[0])
             tileproc.Context._run(self, call, function, *arguments)
 
         vars(self)["_run"] = keep

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pytest
 from support import Place, Scene, assert_same, host
-
-import tileproc
 from tileproc._call import Call
 from tileproc._native import ffi
+
+import tileproc
 
 RGB = np.random.default_rng(1).integers(0, 256, (2, 40, 56, 3)).astype(np.uint16)
 RIG = tileproc.Rig.rectified(size=(56, 40), sensor="rgb")
@@ -33,12 +33,12 @@ def unaligned(array: Any) -> Any:
     return np.frombuffer(b" " + array.tobytes(), array.dtype, offset=1).reshape(array.shape)
 
 
-class Only:
+def only(array: Any, *names: str) -> Any:
     """An array of some other library, which offers just these attributes."""
-
-    def __init__(self, array: Any, *names: str) -> None:
-        self.array = array
-        vars(self).update({name: getattr(array, name) for name in names})
+    attributes = {name: getattr(array, name) for name in names}
+    for name in attributes.keys() & DLPACK:
+        attributes[name] = lambda _, *args, own=attributes[name], **kwargs: own(*args, **kwargs)
+    return type("Foreign", (), {"array": array, **attributes})()
 
 
 DLPACK = "__dlpack__", "__dlpack_device__"
@@ -68,7 +68,7 @@ ON_THE_HOST: dict[str, Callable[[], Any]] = {
     "unaligned": lambda: unaligned(RGB),
     "lists": RGB.tolist,
     "nothing masked": lambda: np.ma.MaskedArray(RGB),
-    "dlpack": lambda: [Only(view, *DLPACK) for view in RGB],
+    "dlpack": lambda: [only(view, *DLPACK) for view in RGB],
 }
 
 
@@ -101,6 +101,7 @@ def test_usable_arrays_are_not_copied(place: Place) -> None:
 
 def test_what_is_no_image_is_refused() -> None:
     context = tileproc.Context(RIG)
+    wrong: Any
     for wrong in (RGB * 1j, RGB.astype(str), np.ma.masked_less(RGB, 9), [None, None], ["a", "b"]):
         with pytest.raises(TypeError, match=r"expected real numbers|masked"):
             images(context, wrong)
@@ -135,7 +136,7 @@ def test_gpu_arrays_of_other_libraries(gpus: list[Place]) -> None:
     context = gpus[0].context(RIG)
     for own, other in (gpus, gpus[::-1]):
         view = other.put(RGB[1])
-        for second in (view, Only(view, *DLPACK), Only(view, "__cuda_array_interface__"), RGB[1]):
+        for second in (view, only(view, *DLPACK), only(view, "__cuda_array_interface__"), RGB[1]):
             assert_as_plain(context, [own.put(RGB[0]), second])
             assert_as_plain(context, [RGB[0], second])
         given = other.put(np.zeros((2, 3, 40, 56), np.float32))
@@ -198,34 +199,26 @@ def test_results_outlive_their_context(place: Place, pair: Scene) -> None:
 
 
 def test_other_threads_run_during_a_call() -> None:
-    """With so long an interval, the lock changes hands only where it is given up."""
-    context, begun, usual = (
-        tileproc.Context(backend="cpu"),
-        threading.Event(),
-        sys.getswitchinterval(),
-    )
-    image, seen = np.random.default_rng(1).random((600, 600), np.float32), []
+    """With so long an interval, the interpreter's lock changes hands only where it is given up."""
+    context, usual = tileproc.Context(backend="cpu"), sys.getswitchinterval()
+    image, is_done = np.random.default_rng(1).random((600, 600), np.float32), threading.Event()
 
-    def watch() -> None:
-        begun.wait()
-        for _ in range(10000):
-            if context._lock.locked() or is_done.wait(1e-4):
-                break
-        seen.append(context._lock.locked())
+    def watch() -> bool:
+        while not context._lock.locked() and not is_done.wait(1e-4):
+            pass
+        return context._lock.locked()
 
-    is_done, watcher = threading.Event(), threading.Thread(target=watch)
     sys.setswitchinterval(100)
-    try:
-        watcher.start()
-        begun.set()
-        for _ in range(1000):
-            if not seen:
-                context.find_offsets(image, image)
-    finally:
-        is_done.set()
-        watcher.join()
-        sys.setswitchinterval(usual)
-    assert seen == [True]
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            saw_a_call = pool.submit(watch)
+            for _ in range(1000):
+                if not saw_a_call.done():
+                    context.find_offsets(image, image)
+        finally:
+            is_done.set()
+            sys.setswitchinterval(usual)
+    assert saw_a_call.result()
 
 
 def images_on_two_threads() -> Any:

@@ -9,10 +9,10 @@ from typing import Any, get_args
 import numpy as np
 import pytest
 from support import Place, Scene, assert_same, command, host, read
+from tileproc._native import enum_names, ffi, lib
 
 import tileproc
 from tileproc import Camera, ChipGrid, Conditioning, OffsetSettings, Rig
-from tileproc._native import enum_names, ffi, lib
 
 OUTPUTS: Any = get_args(tileproc.StageOutput)
 

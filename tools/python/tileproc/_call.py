@@ -1,19 +1,28 @@
 """The arrays of one call of the library."""
 
 import math
-from collections.abc import Iterable, Mapping
+from array import array as words
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 
 from ._errors import ArgumentError
-from ._kinds import HOST, Array, Kind, Shape, borrow, is_on_gpu, kind_of
-from ._layouts import is_packed, plan_image, real_type, repack_image
+from ._kinds import HOST, Array, Kind, Shape, borrow, kind_of
+from ._layouts import ImagePlan, is_packed, plan_image, real_type, repack_image
 from ._native import CData, ffi, lib
 
 _POINTER = ffi.typeof("void *")
 _IMAGES = ffi.typeof("tp_image[]")
-_WORD_BYTES = 4
+_PIXELS = slice(  # of an array of images, seen as one of addresses
+    ffi.offsetof("tp_image", "pixels") // ffi.sizeof(_POINTER),
+    None,
+    ffi.sizeof("tp_image") // ffi.sizeof(_POINTER),
+)
+_SEQUENCES = (list, tuple)
+_FLOAT_BYTES = 4
 # An empty array may have no address, and to the library NULL means that it was not given.
 _NOTHING = ffi.new("double *")
 
@@ -43,7 +52,7 @@ def whole_numbers(value: Array, what: str, *columns: int) -> Array:
 
 def list_views(views: Any) -> list[Array]:
     """From a sequence of images, or a stack of them in one array."""
-    if isinstance(views, list | tuple):
+    if isinstance(views, _SEQUENCES):
         return list(views)
     stack = kind_of(views)[1]
     if stack.ndim < 3 or len(stack) > lib.TP_MAX_CAMERAS:
@@ -83,68 +92,68 @@ class Call:
         self.held.append(array)
         return kind, array
 
-    def set_image(self, images: CData, index: int, value: Array, what: str) -> None:
-        kind, array = self.take(value)
-        plan, address = plan_image(kind, *kind.layout(array)), kind.address(array)
-        # PyTorch conjugates lazily, by a flag.
-        is_lazy = plan and plan.image.channels == 2 and getattr(array, "is_conj", bool)()
-        if plan is None or is_lazy or address % plan.sample_bytes:
-            self.set_image(images, index, repack_image(kind, array, what), what)
-            return
-        images[index] = plan.image
-        images[index].pixels = ffi.cast(_POINTER, address)
-        self.spans.append((address, address + plan.extent_bytes))
-
     def image(self, value: Array, what: str) -> CData:
-        images = ffi.new(_IMAGES, 1)
-        self.set_image(images, 0, value, what)
-        self.held.append(images)
-        return images[0]
+        """A tp_image."""
+        kind, array = self.take(value)
+        plan = plan_image(kind, *kind.layout(array))
+        # PyTorch conjugates lazily, by a flag.
+        if plan and not (plan.is_complex and getattr(array, "is_conj", bool)()):
+            images = self._images(plan, [kind.address(array)])
+            if images is not None:
+                return images[0]
+        return self.image(repack_image(kind, array, what), what)
 
     def views(self, views: Any, count: int) -> CData:
-        """One tp_image for each camera."""
-        images = ffi.new(_IMAGES, count)
-        self.held.append(images)
-        if not isinstance(views, list | tuple):
-            if self._set_stack(images, views):
-                return images
-            views = list_views(self.held[-1])
+        """A tp_image for each camera. Those of one layout are done together, which is quicker."""
+        if not isinstance(views, _SEQUENCES):
+            kind, stack = self.take(views)
+            dtype, shape, strides = kind.layout(stack)
+            plan = plan_image(kind, dtype, shape[1:], strides[1:])
+            if plan and shape[0] == count:
+                first, step = kind.address(stack), kind.stride_bytes(dtype, strides[:1])[0]
+                if images := self._images(plan, [first + i * step for i in range(count)]):
+                    return images
+            views = list_views(stack)
         if len(views) != count:
             raise ArgumentError(f"found {len(views)} views, expected {count}: one for each camera")
-        for index, view in enumerate(views):
-            self.set_image(images, index, view, "a view")
+        views = tuple(views)  # which no other thread can change
+        self.held.append(views)
+        kind, array = self.take(views[0])
+        if array is views[0] and kind.are_alike(views):
+            plan = plan_image(kind, *kind.layout(array))
+            if plan and (images := self._images(plan, list(map(kind.address, views)))):
+                return images
+        images = ffi.new(_IMAGES, [self.image(view, "a view") for view in views])
+        self.held.append(images)
         return images
 
-    def _set_stack(self, images: CData, value: Array) -> bool:
-        kind, stack = self.take(value)
-        dtype, shape, strides = kind.layout(stack)
-        plan = plan_image(kind, dtype, shape[1:], strides[1:])
-        if plan is None or shape[0] != len(images):
-            return False
-        first, step = kind.address(stack), kind.stride_bytes(dtype, strides[:1])[0]
-        if (first | step) % plan.sample_bytes:
-            return False
-        for index, image in enumerate(images):
-            images[index] = plan.image
-            image.pixels = ffi.cast(_POINTER, first + index * step)
-        last = first + (len(images) - 1) * step
-        self.spans.append((min(first, last), max(first, last) + plan.extent_bytes))
-        return True
+    def _images(self, plan: ImagePlan, addresses: Sequence[int]) -> CData | None:
+        """None if one is not aligned."""
+        if reduce(or_, addresses) % plan.sample_bytes:
+            return None
+        structs, extent = words("L", plan.image * len(addresses)), plan.extent_bytes
+        structs[_PIXELS] = words("L", addresses)
+        self.spans += [(address, address + extent) for address in addresses]
+        images = ffi.from_buffer(_IMAGES, structs)
+        self.held.append(images)
+        return images
 
     def _point_at(self, address: int, shape: Shape) -> CData:
-        self.spans.append((address, address + _WORD_BYTES * math.prod(shape)))
-        return ffi.cast(_POINTER, address) if address else ffi.cast(_POINTER, _NOTHING)
+        self.spans.append((address, address + _FLOAT_BYTES * math.prod(shape)))
+        return ffi.cast(_POINTER, address or _NOTHING)
 
     def floats(self, value: Array, what: str, *shapes: Shape) -> CData:
         """An input of one of these shapes, as packed float32."""
         kind, array = self.take(value)
         if array.shape not in shapes:
             raise ArgumentError(f"{what} has the shape {tuple(array.shape)}, expected {shapes[0]}")
-        address = kind.address(array)
-        if address % _WORD_BYTES or not is_packed(kind, "float32", *kind.layout(array)):
-            real_type(kind, array, what)
-            return self.floats(kind.packed(array, "float32"), what, *shapes)
-        return self._point_at(address, array.shape)
+        layout = kind.layout(array)
+        if is_packed(kind, "float32", *layout):
+            address = kind.address(array)
+            if address % _FLOAT_BYTES == 0:
+                return self._point_at(address, layout[1])
+        real_type(kind, array, what)
+        return self.floats(kind.packed(array, "float32"), what, *shapes)
 
     def integers(self, table: Array) -> CData:
         """An input that is packed int32."""
@@ -158,28 +167,29 @@ class Call:
             made = kind.empty(shape)
             return made, self._point_at(kind.address(made), shape)
         kind, array = self.take(given)
-        if array is not given and not isinstance(given, np.ndarray) and not _is_shared(given):
+        if array is not given and not isinstance(given, np.ndarray) and not _is_borrowed(given):
             raise TypeError(f"out for {what} is a {type(given).__name__}, expected an array")
-        address = kind.address(array)
-        if array.shape != shape or not is_packed(kind, "float32", *kind.layout(array)):
+        layout = kind.layout(array)
+        if layout[1] != shape or not is_packed(kind, "float32", *layout):
             raise ArgumentError(
                 f"out for {what} is {array.dtype} of the shape {tuple(array.shape)}, expected "
                 f"contiguous float32 of the shape {shape}"
             )
-        if address % _WORD_BYTES or not kind.is_writable(array):
+        address = kind.address(array)
+        if address % _FLOAT_BYTES or not kind.is_writable(array):
             raise ArgumentError(f"out for {what} is read-only or unaligned, or requires grad")
-        pointer = self._point_at(address, shape)
-        end = self.spans[-1][1]
-        for first, last in self.spans[:-1]:
+        end = address + _FLOAT_BYTES * math.prod(shape)
+        for first, last in self.spans:
             if first < end and address < last:
                 raise ArgumentError(f"out for {what} shares memory with another array of the call")
-        return given, pointer
+        self.spans.append((address, end))
+        return given, ffi.cast(_POINTER, address or _NOTHING)
 
     def outputs(
         self, names: Iterable[str], out: Mapping[str, Array] | None, shapes: Mapping[str, Shape]
     ) -> tuple[dict[str, Array], dict[str, CData]]:
         """The arrays and the pointers of those that are named, and those that `out` holds."""
-        if out is not None and not isinstance(out, dict | Mapping):
+        if out is not None and not hasattr(out, "keys"):
             raise TypeError(f"out is a {type(out).__name__}, expected a dict of arrays by name")
         wanted = dict.fromkeys((names,) if isinstance(names, str) else names) | dict(out or ())
         arrays, pointers = {}, {}
@@ -190,6 +200,7 @@ class Call:
         return arrays, pointers
 
 
-def _is_shared(given: Array) -> bool:
-    """Whether take() made no copy of it, and its library lets it be written."""
-    return is_on_gpu(given) and type(given).__module__.split(".")[0] in ("torch", "cupy")
+def _is_borrowed(given: Array) -> bool:
+    """Whether it is PyTorch's in a call on CuPy's arrays, or the reverse, and may be written."""
+    library = type(given).__module__.partition(".")[0]
+    return library in ("torch", "cupy") and not getattr(given, "requires_grad", False)

@@ -1,7 +1,6 @@
 """The parts that the jobs of a rig share: tiles, pairs, and the shapes that follow from them."""
 
 import math
-import numbers
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from ._kinds import Array, Shape
 from ._native import CData, enum_value, ffi, lib
 from ._settings import Range
 
+_NUMBERS = (float, int)
 # The field of tp_match_job that receives each output.
 MATCH_FIELDS = {
     "disparity": "pixel_disparity_px",
@@ -85,7 +85,7 @@ def set_pairs(job: CData, call: Call, pairs: Array | None, radius: int) -> None:
 
 
 def set_disparity(job: CData, call: Call, disparity: Array | float, tiles: Shape) -> None:
-    if isinstance(disparity, float | int | numbers.Real) or getattr(disparity, "ndim", 1) == 0:
+    if isinstance(disparity, _NUMBERS) or getattr(disparity, "ndim", 1) == 0:
         job.disparity_px = float(disparity)
     else:
         job.tile_disparity_px = call.floats(disparity, "disparity", tiles, (math.prod(tiles),))

@@ -3,16 +3,21 @@
 import importlib
 import importlib.util
 import sys
+from collections.abc import Sequence
 from functools import cache
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from ._native import ffi
 
 Array: TypeAlias = Any
 """A NumPy, PyTorch or CuPy array. As an input, also whatever one of them can be made from."""
 Shape: TypeAlias = tuple[int, ...]
 Layout: TypeAlias = tuple[Any, Shape, Shape]
 
+_ADDRESS = ffi.typeof("uintptr_t")
 _DLPACK_ON_GPU = (2, 13)  # kDLCUDA and kDLCUDAManaged
 
 
@@ -21,6 +26,14 @@ class Kind:
 
     module: Any = np
     gpu: int | None = None
+    _likeness = attrgetter("dtype", "shape", "strides")
+
+    def are_alike(self, arrays: Sequence[Array]) -> bool:
+        """Whether they all have the first one's class, layout and device."""
+        if len(set(map(type, arrays))) > 1:
+            return False
+        keys = list(map(self._likeness, arrays))
+        return keys.count(keys[0]) == len(keys)
 
     def layout(self, array: Array) -> Layout:
         """The type, shape and strides, in the library's own terms."""
@@ -34,7 +47,10 @@ class Kind:
         return strides
 
     def address(self, array: Array) -> int:
-        return array.ctypes.data  # type: ignore[no-any-return]
+        try:
+            return int(ffi.cast(_ADDRESS, ffi.from_buffer(array)))
+        except ValueError:  # It is not contiguous. This way takes twice as long.
+            return int(array.ctypes.data)
 
     def is_writable(self, array: Array) -> bool:
         return array.flags.writeable  # type: ignore[no-any-return]
@@ -58,6 +74,8 @@ class Kind:
 
 
 class CupyKind(Kind):
+    _likeness = attrgetter("dtype", "shape", "strides", "data.device_id")
+
     def __init__(self, gpu: int) -> None:
         self.module = importlib.import_module("cupy")
         self.gpu = gpu
@@ -89,12 +107,17 @@ class CupyKind(Kind):
 
 
 class TorchKind(Kind):
+    _likeness = attrgetter("dtype", "shape", "device")
+
     def __init__(self, device: Any) -> None:
         if device.type not in ("cpu", "cuda"):
             raise TypeError(f"a tensor is on the device {device}, expected cpu or cuda")
         self.module = sys.modules["torch"]
         self.device = device
         self.gpu = device.index if device.type == "cuda" else None
+
+    def are_alike(self, arrays: Sequence[Array]) -> bool:
+        return super().are_alike(arrays) and len({array.stride() for array in arrays}) == 1
 
     def layout(self, array: Array) -> Layout:
         return array.dtype, array.shape, array.stride()

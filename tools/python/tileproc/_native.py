@@ -22,6 +22,7 @@ _EXCEPTIONS = {
     lib.TP_ERR_FORMAT: _errors.FormatError,
     lib.TP_ERR_FIT: _errors.FitError,
 }
+_ERROR = ffi.typeof("tp_error *")
 _OMP_PAUSE_SOFT = 1
 
 # A forked child would wait for ever for its parent's OpenMP threads.
@@ -41,7 +42,7 @@ def c_string(value: FilePath) -> CData:
 
 def check(function: Callable[..., int], *arguments: object) -> None:
     """Calls a function whose last argument is a tp_error, and raises what it reports."""
-    error = ffi.new("tp_error *")
+    error = ffi.new(_ERROR)
     if status := function(*arguments, error):
         raise _EXCEPTIONS[status](ffi.string(error.message).decode(errors="backslashreplace"))
 
