@@ -1,7 +1,7 @@
 """Times calls from Python beside the same calls from C, and fails if Python adds too much.
 
 A C function times the job that the package made, on the same buffers. The two take turns, and each
-waits for the back end. Times are medians, and what Python adds is the median of the differences.
+waits for work that it queued. Times are medians; what Python adds is the median of the differences.
 """
 
 import argparse
@@ -30,19 +30,20 @@ TIMER_BODY = """{
     struct timespec start, end;
     clock_gettime(CLOCK_MONOTONIC, &start);
     int failed = ((int (*)(void *, void *, void *))call)(ctx, job, 0);
-    failed |= ((int (*)(void *, void *))wait)(ctx, 0);
+    failed |= wait && ((int (*)(void *, void *))wait)(ctx, 0);
     clock_gettime(CLOCK_MONOTONIC, &end);
     return failed ? -1 : 1e6 * (end.tv_sec - start.tv_sec) + 1e-3 * (end.tv_nsec - start.tv_nsec);
 }"""
 
 
 class Recorder(tileproc.Context):
-    """Keeps the first job that it is given after record(), and is then a plain Context."""
+    """Can keep a job. It must be the first on its layout, whose Call holds what it points to."""
 
     def record(self, run: Callable[[], object]) -> None:
         def keep(call: Call | None, function: Callable[..., int], *arguments: object) -> None:
             job: Any = arguments[0]
             self.call, self.function, self.job = call, function, ffi.new(ffi.typeof(job), job[0])
+            self.is_queued = function == lib.tp_process and bool(call and call.gpu_kind)
             tileproc.Context._run(self, call, function, *arguments)
 
         vars(self)["_run"] = keep
@@ -68,7 +69,8 @@ def build_timer() -> Callable[[Recorder], float]:
         timer: Any = own.dlopen(str(path))
 
     def time_us(context: Recorder) -> float:
-        pointers = context.function, lib.tp_wait, context._context, context.job
+        wait = lib.tp_wait if context.is_queued else ffi.NULL
+        pointers = context.function, wait, context._context, context.job
         elapsed: float = timer.time_us(*(ffi.cast("void *", pointer) for pointer in pointers))
         if elapsed < 0:
             sys.exit("the call failed from C")
@@ -134,18 +136,19 @@ def measure(case: Case, time_c_us: Callable[[Recorder], float], seconds: float) 
     def time_us(run: Callable[[], object]) -> float:
         start = time.perf_counter()
         run()
-        case.context.wait()
+        if case.context.is_queued:
+            case.context.wait()
         return 1e6 * (time.perf_counter() - start)
 
+    def take_turns(run: Callable[[], object], least: int, seconds: float) -> tuple[float, float]:
+        turns: list[tuple[float, float]] = []
+        deadline = time.perf_counter() + seconds
+        while len(turns) < least or time.perf_counter() < deadline:
+            turns.append((time_c_us(case.context), time_us(run)))
+        return statistics.median(c for c, _ in turns), statistics.median(p - c for c, p in turns)
+
     case.context.record(case.into_given)
-    rounds: list[tuple[float, float, float]] = []
-    deadline = time.perf_counter() + seconds
-    while len(rounds) < 9 or time.perf_counter() < deadline:
-        time_c_us(case.context)  # brings the given arrays back into the caches
-        before, given = time_c_us(case.context), time_us(case.into_given)
-        from_c = (before + time_c_us(case.context)) / 2
-        rounds.append((from_c, given - from_c, time_us(case.into_new) - from_c))
-    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+    return [*take_turns(case.into_given, 9, seconds), take_turns(case.into_new, 3, seconds / 3)[1]]
 
 
 def converter(arrays: str, backend: str) -> Any:

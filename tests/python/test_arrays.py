@@ -73,9 +73,10 @@ ON_THE_HOST: dict[str, Callable[[], Any]] = {
 
 
 def assert_as_plain(context: tileproc.Context, views: Any) -> None:
+    images(context, RGB)
     expected = images(context, list(RGB))
     assert np.abs(expected[0, :, 8:-8, 8:-8] - RGB[0, 8:-8, 8:-8].transpose(2, 0, 1)).max() < 0.1
-    for given in (views, list(views)):
+    for given in (views, list(views)) * 2:
         np.testing.assert_allclose(
             host(images(context, given)), expected, atol=0.02, equal_nan=False
         )
@@ -99,6 +100,32 @@ def test_usable_arrays_are_not_copied(place: Place) -> None:
         assert int(ffi.cast("uintptr_t", pixels)) == kind.address(padded[1, 3:, 5:])
 
 
+def test_a_repeated_job_follows_its_arrays(place: Place) -> None:
+    """The second call on a layout only puts new addresses into the first one's job."""
+    context, scenes = place.context(RIG), [RGB, RGB[::-1] + 9, RGB[[1, 1]]]
+    for arrange in (place.put, lambda scene: [place.put(view) for view in scene]):
+        for step, scene in enumerate(scenes):
+            job: Any = {
+                "disparity": place.put(np.array([step, 1], np.float32)),
+                "tiles": [(step, 1), (3, 2)],
+            }
+            given = place.put(np.zeros((2, 3, 40, 56), np.float32))
+            found = context.process(arrange(scene), "spectra", out={"images": given}, **job)
+            expected = place.context(RIG).process(scene, ["spectra", "images"], **job)
+            assert found.images is given
+            assert_same(given, expected.images)
+            assert_same(found.spectra, expected.spectra)
+    assert len(context._prepare.__self__._replays) == 2  # type: ignore[attr-defined]
+
+    memory = place.put(np.ones(3 * RGB.size, np.float32))
+    views, apart = memory[: RGB.size].reshape(RGB.shape), memory[RGB.size : 2 * RGB.size]
+    context.process(views, out={"images": apart.reshape(2, 3, 40, 56)})
+    with pytest.raises(ValueError, match="shares memory"):
+        context.process(
+            views, out={"images": memory[RGB.size - 1 :][: RGB.size].reshape(2, 3, 40, 56)}
+        )
+
+
 def test_what_is_no_image_is_refused() -> None:
     context = tileproc.Context(RIG)
     wrong: Any
@@ -110,6 +137,7 @@ def test_what_is_no_image_is_refused() -> None:
             images(context, wrong)
     with pytest.raises(ValueError, match="pixel type differs"):
         images(context, [RGB[0], RGB[1].astype(np.uint8)])
+    context.process(RGB, out={"images": images(context, RGB)})
     with pytest.raises(ValueError, match="read-only"):
         context.process(RGB, out={"images": read_only(images(context, RGB))})
 
@@ -121,6 +149,7 @@ def test_tensors_of_a_model(backend: Any) -> None:
     for views in (tensor, tensor.double(), tensor.bfloat16(), (-1j * tensor).conj().imag):
         assert_as_plain(context, views)
         assert tileproc.Rig.rectified().fitted(views).size == (56, 40)
+    context.process(tensor, out={"images": images(context, tensor)})
     with pytest.raises(ValueError, match="requires grad"):
         context.process(tensor, out={"images": images(context, tensor).requires_grad_()})
     with pytest.raises(TypeError, match="meta"):

@@ -13,7 +13,7 @@ from ._camera import Deviations
 from ._errors import ArgumentError
 from ._geometry import Lens, Motion, Pose
 from ._handle import Options, native_options
-from ._jobs import range_pointer
+from ._jobs import range_pointer, set_records
 from ._native import CData, FilePath, check, enum_names, ffi, lib
 from ._pictures import Sensor
 from ._record import Record
@@ -99,12 +99,13 @@ def align_rig(
     fitted, count = given.fitted(listed[0]), len(given.cameras)
     call, job = Call(), ffi.new("tp_align_job *")
     job.options = native_options(options, call)
+    searched = range_pointer(given.range_px if range_px is None else range_px)
     job.scenes = natives = ffi.new("tp_align_scene[]", len(listed))
     for scene, views, motion in zip(natives, listed, motions or [None] * len(listed), strict=True):
         fitted.fitted(views, repair=False)  # checks them
         scene.views = call.views([to_host(view) for view in views], count)
-        scene.range = range_pointer(call, given.range_px if range_px is None else range_px)
-        scene.motion = Motion._optional(motion, "a motion")
+        scene.range = searched
+        set_records(scene, None, None, motion)
     known = [Region._expect(region, "a region") for region in regions]
     job.regions = areas = ffi.new("tp_region[]", [region._pointer[0] for region in known])
     job.scene_count, job.region_count = len(natives), len(areas)

@@ -1,11 +1,8 @@
 """The arrays of one call of the library."""
 
 import math
-from array import array as words
-from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
-from operator import or_
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,12 +13,7 @@ from ._native import CData, ffi, lib
 
 _POINTER = ffi.typeof("void *")
 _IMAGES = ffi.typeof("tp_image[]")
-_PIXELS = slice(  # of an array of images, seen as one of addresses
-    ffi.offsetof("tp_image", "pixels") // ffi.sizeof(_POINTER),
-    None,
-    ffi.sizeof("tp_image") // ffi.sizeof(_POINTER),
-)
-_SEQUENCES = (list, tuple)
+SEQUENCES = (list, tuple)
 _FLOAT_BYTES = 4
 # An empty array may have no address, and to the library NULL means that it was not given.
 _NOTHING = ffi.new("double *")
@@ -52,7 +44,7 @@ def whole_numbers(value: Array, what: str, *columns: int) -> Array:
 
 def list_views(views: Any) -> list[Array]:
     """From a sequence of images, or a stack of them in one array."""
-    if isinstance(views, _SEQUENCES):
+    if isinstance(views, SEQUENCES):
         return list(views)
     stack = kind_of(views)[1]
     if stack.ndim < 3 or len(stack) > lib.TP_MAX_CAMERAS:
@@ -63,10 +55,17 @@ def list_views(views: Any) -> list[Array]:
     return list(stack)
 
 
+class Span(NamedTuple):
+    """Memory that a job points to."""
+
+    start: int
+    end: int
+    alignment: int
+    array: Array
+
+
 class Call:
     """Turns arrays into pointers, and keeps them alive. Results are of the first array's kind."""
-
-    __slots__ = ("gpu", "gpu_kind", "held", "kind", "must_wait", "spans")
 
     def __init__(self, gpu: int | None = None) -> None:
         self.gpu = gpu  # that the call can reach
@@ -74,7 +73,9 @@ class Call:
         self.gpu_kind: Kind | None = None  # whose current stream the call runs on
         self.must_wait = False  # another stream's owner may free or change an array afterwards
         self.held: list[object] = []
-        self.spans: list[tuple[int, int]] = []
+        self.spans: list[Span] = []
+        self.cameras: CData | None = None  # what views() gave
+        self.constants: list[str] = []  # results that depend on no array's content
 
     def take(self, value: Array) -> tuple[Kind, Array]:
         kind, array = kind_of(value)
@@ -93,53 +94,44 @@ class Call:
         return kind, array
 
     def image(self, value: Array, what: str) -> CData:
-        """A tp_image."""
+        """The fields of a tp_image."""
         kind, array = self.take(value)
         plan = plan_image(kind, *kind.layout(array))
         # PyTorch conjugates lazily, by a flag.
         if plan and not (plan.is_complex and getattr(array, "is_conj", bool)()):
-            images = self._images(plan, [kind.address(array)])
-            if images is not None:
-                return images[0]
+            address = kind.address(array)
+            if address % plan.sample_bytes == 0:
+                return self._image_at(address, plan, array)
         return self.image(repack_image(kind, array, what), what)
 
+    def _image_at(self, address: int, plan: ImagePlan, array: Array) -> CData:
+        self.spans.append(Span(address, address + plan.extent_bytes, plan.sample_bytes, array))
+        return {**plan.fields, "pixels": ffi.cast(_POINTER, address)}
+
     def views(self, views: Any, count: int) -> CData:
-        """A tp_image for each camera. Those of one layout are done together, which is quicker."""
-        if not isinstance(views, _SEQUENCES):
+        """A tp_image for each camera."""
+        self.cameras = ffi.new(_IMAGES, self._images(views, count))
+        self.held.append(self.cameras)
+        return self.cameras
+
+    def _images(self, views: Any, count: int) -> list[CData]:
+        if not isinstance(views, SEQUENCES):
             kind, stack = self.take(views)
             dtype, shape, strides = kind.layout(stack)
             plan = plan_image(kind, dtype, shape[1:], strides[1:])
-            if plan and shape[0] == count:
+            if plan and not plan.is_complex and shape[0] == count:
                 first, step = kind.address(stack), kind.stride_bytes(dtype, strides[:1])[0]
-                if images := self._images(plan, [first + i * step for i in range(count)]):
-                    return images
+                if (first | step) % plan.sample_bytes == 0:
+                    return [self._image_at(first + i * step, plan, stack) for i in range(count)]
             views = list_views(stack)
-        if len(views) != count:
-            raise ArgumentError(f"found {len(views)} views, expected {count}: one for each camera")
-        views = tuple(views)  # which no other thread can change
-        self.held.append(views)
-        kind, array = self.take(views[0])
-        if array is views[0] and kind.are_alike(views):
-            plan = plan_image(kind, *kind.layout(array))
-            if plan and (images := self._images(plan, list(map(kind.address, views)))):
-                return images
-        images = ffi.new(_IMAGES, [self.image(view, "a view") for view in views])
-        self.held.append(images)
+        images = [self.image(view, "a view") for view in views]
+        if len(images) != count:
+            raise ArgumentError(f"found {len(images)} views, expected {count}: one for each camera")
         return images
 
-    def _images(self, plan: ImagePlan, addresses: Sequence[int]) -> CData | None:
-        """None if one is not aligned."""
-        if reduce(or_, addresses) % plan.sample_bytes:
-            return None
-        structs, extent = words("L", plan.image * len(addresses)), plan.extent_bytes
-        structs[_PIXELS] = words("L", addresses)
-        self.spans += [(address, address + extent) for address in addresses]
-        images = ffi.from_buffer(_IMAGES, structs)
-        self.held.append(images)
-        return images
-
-    def _point_at(self, address: int, shape: Shape) -> CData:
-        self.spans.append((address, address + _FLOAT_BYTES * math.prod(shape)))
+    def _point_at(self, address: int, array: Array) -> CData:
+        end = address + _FLOAT_BYTES * math.prod(array.shape)
+        self.spans.append(Span(address, end, _FLOAT_BYTES, array))
         return ffi.cast(_POINTER, address or _NOTHING)
 
     def floats(self, value: Array, what: str, *shapes: Shape) -> CData:
@@ -151,21 +143,21 @@ class Call:
         if is_packed(kind, "float32", *layout):
             address = kind.address(array)
             if address % _FLOAT_BYTES == 0:
-                return self._point_at(address, layout[1])
+                return self._point_at(address, array)
         real_type(kind, array, what)
         return self.floats(kind.packed(array, "float32"), what, *shapes)
 
     def integers(self, table: Array) -> CData:
         """An input that is packed int32."""
         kind, array = self.take(table)
-        return self._point_at(kind.address(array), array.shape)
+        return self._point_at(kind.address(array), array)
 
     def output(self, given: Array | None, what: str, shape: Shape) -> tuple[Array, CData]:
         """The given array, which is never copied, or else a new one."""
         if given is None:
             kind = self.kind or HOST
             made = kind.empty(shape)
-            return made, self._point_at(kind.address(made), shape)
+            return made, self._point_at(kind.address(made), made)
         kind, array = self.take(given)
         if array is not given and not isinstance(given, np.ndarray) and not _is_borrowed(given):
             raise TypeError(f"out for {what} is a {type(given).__name__}, expected an array")
@@ -178,22 +170,18 @@ class Call:
         address = kind.address(array)
         if address % _FLOAT_BYTES or not kind.is_writable(array):
             raise ArgumentError(f"out for {what} is read-only or unaligned, or requires grad")
-        end = address + _FLOAT_BYTES * math.prod(shape)
-        for first, last in self.spans:
-            if first < end and address < last:
-                raise ArgumentError(f"out for {what} shares memory with another array of the call")
-        self.spans.append((address, end))
-        return given, ffi.cast(_POINTER, address or _NOTHING)
+        pointer = self._point_at(address, array)
+        *others, own = self.spans
+        if any(other.start < own.end and own.start < other.end for other in others):
+            raise ArgumentError(f"out for {what} shares memory with another array of the call")
+        return given, pointer
 
     def outputs(
-        self, names: Iterable[str], out: Mapping[str, Array] | None, shapes: Mapping[str, Shape]
+        self, names: Iterable[str], out: Mapping[str, Array], shapes: Mapping[str, Shape]
     ) -> tuple[dict[str, Array], dict[str, CData]]:
         """The arrays and the pointers of those that are named, and those that `out` holds."""
-        if out is not None and not hasattr(out, "keys"):
-            raise TypeError(f"out is a {type(out).__name__}, expected a dict of arrays by name")
-        wanted = dict.fromkeys((names,) if isinstance(names, str) else names) | dict(out or ())
         arrays, pointers = {}, {}
-        for name, given in wanted.items():
+        for name, given in {**dict.fromkeys(names), **out}.items():
             if name not in shapes:
                 raise ArgumentError(f"an output is {name!r}, expected one of {', '.join(shapes)}")
             arrays[name], pointers[name] = self.output(given, name, shapes[name])

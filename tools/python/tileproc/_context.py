@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from . import _jobs
-from ._call import Call, whole_numbers
+from ._call import Call
 from ._camera import SPECTRUM
 from ._errors import ArgumentError
 from ._geometry import Motion
@@ -36,12 +36,12 @@ class Context(PlainContext):
         with rig._loaded() as native:
             super().__init__(native, options)
             self._sizes, self._view = _jobs.Sizes.of(native), read_view(native)
-        self._range_px = rig.range_px
+        self._range = _jobs.range_pointer(rig.range_px)
 
-    def _begin(self) -> tuple[Call, _jobs.Sizes]:
+    def _rig_sizes(self) -> _jobs.Sizes:
         if self._sizes is None:
             raise ArgumentError("the context was made without a rig")
-        return Call(self._gpu), self._sizes
+        return self._sizes
 
     def recondition(self, rig: Rig) -> None:
         """Takes new levels, gains, white balance and defects from an edited copy of its rig."""
@@ -50,9 +50,10 @@ class Context(PlainContext):
 
     def measure_settings(self, views: Any) -> Settings:
         """The default settings for these images. They serve all scenes of like exposure."""
-        call, sizes = self._begin()
+        inputs, sizes = (None,) * 5, self._rig_sizes()
+        call, job, _, _held = self._prepare(_jobs.bind_stages, views, inputs, {}, sizes)
         settings = ffi.new("tp_settings *")
-        self._run(call, lib.tp_measure_settings, call.views(views, sizes.cameras), settings)
+        self._run(call, lib.tp_measure_settings, job.views, settings)
         return Settings._adopt(settings)
 
     def balance_cameras(
@@ -65,12 +66,11 @@ class Context(PlainContext):
         motion: Motion | None = None,
     ) -> Settings:
         """The settings, with the gains that make the cameras agree at the tiles' disparity."""
-        call, sizes = self._begin()
-        job = ffi.new("tp_job *")
-        job.views = call.views(views, sizes.cameras)
-        _jobs.set_disparity(job, call, disparity, sizes.grid)
-        job.alignment = Alignment._optional(alignment, "alignment")
-        job.motion = Motion._optional(motion, "motion")
+        common, own = _jobs.split_disparity(disparity)
+        inputs, sizes = (None, own, None, None, None), self._rig_sizes()
+        call, job, _, _held = self._prepare(_jobs.bind_stages, views, inputs, {}, sizes)
+        job.disparity_px = common
+        _jobs.set_records(job, None, alignment, motion)
         balanced = ffi.new("tp_settings *", Settings._expect(settings, "settings")._pointer[0])
         self._run(call, lib.tp_balance_cameras, job, balanced)
         return Settings._adopt(balanced)
@@ -100,30 +100,14 @@ class Context(PlainContext):
         tiles: [count][x, y]; by default all.
         pairs: [count][first, second]; by default (0, 1), (0, 2) ... (1, 2) ...
         """
-        call, sizes = self._begin()
-        job, grid = ffi.new("tp_job *"), sizes.grid
-        if views is not None:
-            job.views = call.views(views, sizes.cameras)
-        elif spectra is not None:
-            spectra = call.take(spectra)[1]  # first, since the results are of its kind
-        if tiles is not None:
-            table = whole_numbers(tiles, "tiles", 2)
-            job.tiles, job.tile_count, grid = call.integers(table), len(table), (len(table),)
-        _jobs.set_pairs(job, call, pairs, radius)
-        shapes = _jobs.stage_shapes(sizes, grid, job.pair_count, job.radius)
-        if spectra is not None:
-            listed = (sizes.cameras, math.prod(grid), sizes.colours, *SPECTRUM)
-            job.spectra = call.floats(spectra, "spectra", shapes["spectra"], listed)
-        _jobs.set_disparity(job, call, disparity, grid)
-        if centres is not None:
-            flat = (sizes.cameras, math.prod(grid), 2)
-            job.centres_px = call.floats(centres, "centres", (sizes.cameras, *grid, 2), flat)
-        job.settings = Settings._optional(settings, "settings")
-        job.alignment = Alignment._optional(alignment, "alignment")
-        job.motion = Motion._optional(motion, "motion")
-        arrays, pointers = call.outputs(outputs, out, shapes)
-        for name, pointer in pointers.items():
-            job.outputs[_jobs.output_index(name)] = pointer
+        common, own = _jobs.split_disparity(disparity)
+        inputs = spectra, own, centres, _jobs.listed(tiles, "tiles"), _jobs.listed(pairs, "pairs")
+        options = self._rig_sizes(), _jobs.names_of(outputs), radius
+        call, job, arrays, _held = self._prepare(
+            _jobs.bind_stages, views, inputs, _jobs.given_outputs(out), *options
+        )
+        job.disparity_px = common
+        _jobs.set_records(job, settings, alignment, motion)
         self._run(call, lib.tp_process, job)
         return Stages(**arrays)
 
@@ -136,7 +120,7 @@ class Context(PlainContext):
         out: Array | None = None,
     ) -> Array:
         """From [...][4][8][8], such as sums over pairs, tiles or scenes, to [...][dy][dx]."""
-        call, _ = self._begin()
+        call = Call(self._gpu)
         array = call.take(cross_spectra)[1]
         leading = tuple(array.shape[: -len(SPECTRUM)])
         source = call.floats(array, "cross_spectra", (*leading, *SPECTRUM))
@@ -168,23 +152,19 @@ class Context(PlainContext):
         align: measure and remove the rig's small misalignment.
         quick: search at about half the size. Edges are blurred, and small objects lost.
         """
-        call, sizes = self._begin()
-        scene, report = ffi.new("tp_scene_job *"), ffi.new("tp_match_report *")
-        job = ffi.addressof(scene, "match")
-        job.views, job.report = call.views(views, sizes.cameras), report
-        job.settings = Settings._optional(settings, "settings")
-        job.range = _jobs.range_pointer(call, self._range_px if range_px is None else range_px)
-        job.keep_misalignment, job.is_quick = not align, bool(quick)
-        job.motion = Motion._optional(motion, "motion")
-        _jobs.set_pairs(scene, call, pairs, radius)
+        out = _jobs.given_outputs(out)
         names = outputs if outputs is not None else () if out else _jobs.MATCH_FIELDS
-        shapes = _jobs.match_shapes(sizes, scene.pair_count, scene.radius)
-        arrays, pointers = call.outputs(names, out, shapes)
-        for name, pointer in pointers.items():
-            field = _jobs.MATCH_FIELDS.get(name)
-            setattr(job if field else scene, field or name, pointer)
+        inputs = (_jobs.listed(pairs, "pairs"),)
+        call, scene, arrays, _held = self._prepare(
+            _jobs.bind_scene, views, inputs, out, self._rig_sizes(), _jobs.names_of(names), radius
+        )
+        job = ffi.addressof(scene, "match")
+        job.report = report = ffi.new("tp_match_report *")
+        job.range = _range = self._range if range_px is None else _jobs.range_pointer(range_px)
+        _jobs.set_records(job, settings, None, motion)
+        job.keep_misalignment, job.is_quick = not align, bool(quick)
         result = Depth(self._view, MatchReport._adopt(report), **arrays)
-        if scene.texture or scene.correlation:
+        if "texture" in arrays or "correlation" in arrays:
             scene.report = used = ffi.new("tp_scene_report *")
             self._run(call, lib.tp_process_scene, scene)
             result.settings = Settings._adopt(ffi.new("tp_settings *", used.settings))

@@ -7,6 +7,7 @@ from typing import Literal, NoReturn, Self, TypedDict
 from ._call import Call
 from ._errors import ArgumentError
 from ._native import CData, c_string, check, enum_names, enum_value, ffi, lib, text
+from ._replay import Replays
 
 _PER_THREAD_STREAM = 2
 
@@ -56,6 +57,7 @@ class Handle:
         """Either "cpu" or "cuda"."""
         self.device_name: str = text(lib.tp_context_device(made[0]))
         self._gpu = options.get("device", 0) if self.backend == "cuda" else None
+        self._prepare = Replays(self._gpu).prepare
 
     def __enter__(self) -> Self:
         return self

@@ -3,9 +3,8 @@
 import importlib
 import importlib.util
 import sys
-from collections.abc import Sequence
+from collections.abc import Hashable
 from functools import cache
-from operator import attrgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,14 +25,10 @@ class Kind:
 
     module: Any = np
     gpu: int | None = None
-    _likeness = attrgetter("dtype", "shape", "strides")
 
-    def are_alike(self, arrays: Sequence[Array]) -> bool:
-        """Whether they all have the first one's class, layout and device."""
-        if len(set(map(type, arrays))) > 1:
-            return False
-        keys = list(map(self._likeness, arrays))
-        return keys.count(keys[0]) == len(keys)
+    def read(self, array: Array) -> tuple[Hashable, int]:
+        """All that decides how an array of this class can be used, and its address."""
+        return (array.dtype, array.shape, array.strides, array.flags.writeable), self.address(array)
 
     def layout(self, array: Array) -> Layout:
         """The type, shape and strides, in the library's own terms."""
@@ -49,7 +44,7 @@ class Kind:
     def address(self, array: Array) -> int:
         try:
             return int(ffi.cast(_ADDRESS, ffi.from_buffer(array)))
-        except ValueError:  # It is not contiguous. This way takes twice as long.
+        except ValueError:  # It is not contiguous. This way takes three times as long.
             return int(array.ctypes.data)
 
     def is_writable(self, array: Array) -> bool:
@@ -74,11 +69,13 @@ class Kind:
 
 
 class CupyKind(Kind):
-    _likeness = attrgetter("dtype", "shape", "strides", "data.device_id")
-
     def __init__(self, gpu: int) -> None:
         self.module = importlib.import_module("cupy")
         self.gpu = gpu
+
+    def read(self, array: Array) -> tuple[Hashable, int]:
+        data = array.data
+        return (array.dtype, array.shape, array.strides, "cupy", data.device_id), data.ptr
 
     def address(self, array: Array) -> int:
         return array.data.ptr  # type: ignore[no-any-return]
@@ -107,8 +104,6 @@ class CupyKind(Kind):
 
 
 class TorchKind(Kind):
-    _likeness = attrgetter("dtype", "shape", "device")
-
     def __init__(self, device: Any) -> None:
         if device.type not in ("cpu", "cuda"):
             raise TypeError(f"a tensor is on the device {device}, expected cpu or cuda")
@@ -116,8 +111,9 @@ class TorchKind(Kind):
         self.device = device
         self.gpu = device.index if device.type == "cuda" else None
 
-    def are_alike(self, arrays: Sequence[Array]) -> bool:
-        return super().are_alike(arrays) and len({array.stride() for array in arrays}) == 1
+    def read(self, array: Array) -> tuple[Hashable, int]:
+        layout = array.dtype, array.shape, array.stride(), array.device
+        return (layout, array.requires_grad, array.is_conj()), array.data_ptr()
 
     def layout(self, array: Array) -> Layout:
         return array.dtype, array.shape, array.stride()
@@ -149,8 +145,8 @@ class TorchKind(Kind):
         return self.module.from_numpy(array).to(self.device)
 
     def stream(self) -> tuple[int, object]:
-        stream = self.module.cuda.current_stream(self.gpu)
-        return stream.cuda_stream, stream
+        # As Triton does: current_stream() takes 20 times as long. PyTorch never frees a stream.
+        return self.module._C._cuda_getCurrentRawStream(self.gpu), None
 
 
 HOST = Kind()

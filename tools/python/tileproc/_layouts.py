@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ._errors import ArgumentError
 from ._kinds import Array, Kind, Shape
-from ._native import ffi, lib
+from ._native import lib
 
 PIXEL_TYPES = {"uint8": lib.TP_PIXEL_U8, "uint16": lib.TP_PIXEL_U16, "float32": lib.TP_PIXEL_F32}
 _CHANNELS = (1, 3, 4)
@@ -14,7 +14,7 @@ _LARGEST_INT = 2**31 - 1
 
 
 class ImagePlan(NamedTuple):
-    image: bytes  # a tp_image without its pixels
+    fields: dict[str, int]  # of a tp_image, but for its pixels
     is_complex: bool
     sample_bytes: int
     extent_bytes: int
@@ -46,10 +46,8 @@ def plan_image(kind: Kind, dtype: Any, shape: Shape, strides: Shape) -> ImagePla
         return None
     channels = 2 if is_complex else math.prod(shape[2:])
     fields = {"width": shape[1], "height": height, "channels": channels, "type": pixel_type}
-    image = ffi.new("tp_image *", {**fields, "stride_bytes": stride})
-    return ImagePlan(
-        bytes(ffi.buffer(image)), is_complex, dtype.itemsize, (height - 1) * stride + row_bytes
-    )
+    extent = (height - 1) * stride + row_bytes
+    return ImagePlan({**fields, "stride_bytes": stride}, is_complex, dtype.itemsize, extent)
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,8 @@
 """The calls that need no rig."""
 
+import math
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from ._call import Call, whole_numbers
@@ -15,12 +18,13 @@ _CHIP_WORDS = len(ffi.typeof("tp_chip").fields)
 _DEFAULT_SETTINGS, _DEFAULT_GRID = OffsetSettings(), ChipGrid()
 
 
-def _lay_chips(job: CData, given: ChipGrid) -> Array:
+def _lay_chips(job: CData, settings: OffsetSettings, given: ChipGrid) -> Array:
     grid = ffi.new("tp_chip_grid *", given._pointer[0])
     sizes = [(image.width, image.height) for image in (job.reference, job.secondary)]
-    check(lib.tp_fit_chip_grid, job.settings, *sizes, grid)
+    check(lib.tp_fit_chip_grid, settings._pointer, *sizes, grid)
     chips = np.empty((grid.count[1], grid.count[0], _CHIP_WORDS), np.int32)
     lib.tp_list_chips(grid, ffi.from_buffer("tp_chip[]", chips))
+    chips.flags.writeable = False  # later calls share it
     return chips
 
 
@@ -32,6 +36,32 @@ def _list_chips(given: Array) -> Array:
     whole = np.zeros((len(chips), _CHIP_WORDS), np.int32)
     whole[:, : chips.shape[1]] = chips
     return whole
+
+
+def _bind(
+    call: Call,
+    _: None,
+    inputs: Sequence[Array],
+    out: Mapping[str, Array],
+    settings: OffsetSettings,
+    grid: ChipGrid | None,
+) -> tuple[CData, dict[str, Array]]:
+    """The arrays of a tp_offsets_job."""
+    reference, secondary, chips = inputs
+    job, results = ffi.new("tp_offsets_job *"), {}
+    job.reference = call.image(reference, "the reference")
+    job.secondary = call.image(secondary, "the secondary")
+    if grid is None:
+        job.chips = call.integers(chips)
+    else:
+        results["chips"] = chips = _lay_chips(job, settings, grid)
+        job.chips = ffi.from_buffer("tp_chip[]", chips)
+        call.constants.append("chips")
+    shape = tuple(chips.shape[:-1])
+    job.chip_count = math.prod(shape)
+    words = len(OFFSET_WORDS)
+    results["values"], job.offsets = call.output(out.get("values"), "offsets", (*shape, words))
+    return job, results
 
 
 class PlainContext(Handle):
@@ -51,17 +81,15 @@ class PlainContext(Handle):
         `chips` is a grid, or a list [count][x, y] or [count][x, y, gross x, gross y].
         `out` receives Offsets.values.
         """
-        call, job = Call(self._gpu), ffi.new("tp_offsets_job *")
-        job.reference = call.image(reference, "the reference")
-        job.secondary = call.image(secondary, "the secondary")
-        job.settings = OffsetSettings._expect(settings, "settings")._pointer
-        chips = _lay_chips(job, chips) if isinstance(chips, ChipGrid) else _list_chips(chips)
-        job.chips = call.integers(chips)
-        shape = tuple(chips.shape[:-1])
-        job.chip_count = shape[0] * shape[1] if len(shape) == 2 else shape[0]
-        values, job.offsets = call.output(out, "offsets", (*shape, len(OFFSET_WORDS)))
+        native = OffsetSettings._expect(settings, "settings")._pointer
+        grid, listed = (chips, None) if isinstance(chips, ChipGrid) else (None, _list_chips(chips))
+        given = {} if out is None else {"values": out}
+        call, job, results, _held = self._prepare(
+            _bind, None, (reference, secondary, listed), given, settings, grid
+        )
+        job.settings = native
         self._run(call, lib.tp_find_offsets, job)
-        return Offsets(chips, values)
+        return Offsets(results.get("chips", listed), results["values"])
 
     def correlate_chips(
         self,

@@ -104,7 +104,3 @@ class Record:
         if not isinstance(value, cls):
             raise TypeError(f"{name} is of type {type(value).__name__}, expected {cls.__name__}")
         return value
-
-    @classmethod
-    def _optional(cls, value: object, name: str) -> CData:
-        return ffi.NULL if value is None else cls._expect(value, name)._pointer

@@ -277,7 +277,7 @@ def rig_for(views: Sequence[Any], rig: Rig | FilePath | None, sensor: Sensor | N
         kind, first = kind_of(views[0])
         call = Call(kind.gpu)
         image = call.image(first, "a view")
-        frame = {"has_images": True, "width": image.width, "height": image.height}
+        frame = {"has_images": True, "width": image["width"], "height": image["height"]}
         rig = Rig._import([rig], ffi.new("tp_import_options *", frame))
     elif rig is None:
         if len(views) != 2:
