@@ -11,7 +11,7 @@ enum {
     TP_ROW_MULTIPLE = 32, /* rows of planes and of labels hold whole vectors on every back end */
     TP_LABEL_LIMIT = 512,
     TP_PHASES = 4, /* each camera is described at half-pixel steps: x + 2 y */
-    TP_PATHS = 8,
+    TP_LINES = 4,  /* through a pixel, with a path each way along each */
 };
 
 /* STEP(name, whether a call covers a vector of the grid's columns or a single one) */
@@ -25,7 +25,7 @@ enum {
     STEP(compare, true)                                                                            \
     STEP(pool_across, true)                                                                        \
     STEP(pool_down, true)                                                                          \
-    STEP(prepare_paths, true)                                                                      \
+    STEP(price_jumps, true)                                                                        \
     STEP(walk, false)                                                                              \
     STEP(choose, true)                                                                             \
     STEP(cross_check, true)                                                                        \
@@ -106,9 +106,9 @@ typedef struct tp_search {
 
     /* Each of these is for the anchor and then, if they are matched at once, for the other. */
     tp_move *moves; /* [camera][label_stride] */
-    float *jumps;   /* [TP_PATHS][height][width], padded to planes: the bits of a penalty */
+    float *jumps;   /* [TP_LINES][height][width], padded to planes: the bits of a penalty */
     uint8_t *costs; /* [height][width][label_stride], padded to planes */
-    uint16_t *sums; /* the same */
+    uint8_t *tolls; /* the same for each line: what its two paths add to a pixel's own cost */
 
     tp_map from, second, to;
     int spacing; /* of a vote's neighbours */

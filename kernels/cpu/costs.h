@@ -12,15 +12,12 @@ typedef uint16_t tp_vs;
 #else
 enum { TP_LABEL_WIDTH = 2 * TP_LANES };
 typedef uint16_t tp_vs __attribute__((vector_size(4 * TP_LANES)));
+typedef uint8_t tp_vb __attribute__((vector_size(2 * TP_LANES)));
 #endif
 
-/* Hardware overlaps the loads of a path's steps. */
+/* Hardware overlaps the loads of a loop's rounds. */
 #define TP_STEPS_AT_ONCE(vectors) 1
-
-/* Calls function(..., count) so that the commonest counts of vectors stay in registers. */
-#define TP_WITH_VECTORS(count, function, ...)                                                      \
-    ((count) == 2 ? function(__VA_ARGS__, 2)                                                       \
-                  : ((count) == 4 ? function(__VA_ARGS__, 4) : function(__VA_ARGS__, count)))
+#define TP_UNROLL_LOADS TP_ROLLED
 
 TP_INLINE tp_vs tp_splat_sums(int value)
 {
@@ -29,15 +26,7 @@ TP_INLINE tp_vs tp_splat_sums(int value)
 
 /* These take the vector at base[index], and how many labels are left from there. Only a warp can be
  * wider than that. */
-TP_INLINE tp_vs tp_read_sums(const uint16_t *base, int index, int left)
-{
-    (void)left;
-    tp_vs x;
-    memcpy(&x, base + index, sizeof x);
-    return x;
-}
-
-TP_INLINE tp_vs tp_read_costs(const uint8_t *base, int index, int left)
+TP_INLINE tp_vs tp_read_bytes(const uint8_t *base, int index, int left)
 {
     (void)left;
 #if TP_LANES == 16
@@ -45,7 +34,7 @@ TP_INLINE tp_vs tp_read_costs(const uint8_t *base, int index, int left)
 #elif TP_LANES == 8
     return (tp_vs)_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)(base + index)));
 #elif TP_LANES == 4
-    uint8_t __attribute__((vector_size(8))) bytes;
+    tp_vb bytes;
     memcpy(&bytes, base + index, sizeof bytes);
     return __builtin_convertvector(bytes, tp_vs);
 #else
@@ -53,11 +42,19 @@ TP_INLINE tp_vs tp_read_costs(const uint8_t *base, int index, int left)
 #endif
 }
 
-/* Other layers of the grid may add to the same place. */
-TP_INLINE void tp_add_sums(uint16_t *base, int index, int left, tp_vs x)
+TP_INLINE void tp_write_bytes(uint8_t *base, int index, int left, tp_vs x)
 {
-    x += tp_read_sums(base, index, left);
-    memcpy(base + index, &x, sizeof x);
+    (void)left;
+#if TP_LANES == 8
+    _mm_storeu_si128((void *)(base + index),
+                     _mm_packus_epi16(_mm256_castsi256_si128((__m256i)x),
+                                      _mm256_extracti128_si256((__m256i)x, 1)));
+#elif TP_LANES == 1
+    base[index] = (uint8_t)x;
+#else
+    const tp_vb bytes = __builtin_convertvector(x, tp_vb);
+    memcpy(base + index, &bytes, sizeof bytes);
+#endif
 }
 
 TP_INLINE int32_t tp_read_penalty(const float *jumps, int index)
@@ -67,22 +64,22 @@ TP_INLINE int32_t tp_read_penalty(const float *jumps, int index)
     return penalty;
 }
 
-/* Of `count` costs that will be read, as many sums that will be added to, and a penalty. */
-TP_INLINE void tp_prefetch(const uint8_t *costs, const uint16_t *sums, const float *jump, int count)
+/* Of `count` costs that will be read, as many tolls that will be written, and a penalty. */
+TP_INLINE void tp_prefetch(const uint8_t *costs, const uint8_t *tolls, const float *jump, int count)
 {
     __builtin_prefetch(jump);
-    for (int i = 0; i < count; i += 32) {
+    for (int i = 0; i < count; i += 64) {
         __builtin_prefetch(costs + i);
-        __builtin_prefetch(sums + i);
+        __builtin_prefetch(tolls + i);
     }
 }
 
 TP_INLINE tp_vs tp_label_numbers(void)
 {
-    static const uint16_t numbers[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
-                                         11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-    return tp_read_sums(numbers, 0, TP_LABEL_WIDTH);
+    static const uint8_t numbers[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                        11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+    return tp_read_bytes(numbers, 0, TP_LABEL_WIDTH);
 }
 
 TP_INLINE tp_vs tp_lesser(tp_vs a, tp_vs b)

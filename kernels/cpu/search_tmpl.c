@@ -4,6 +4,19 @@
 #include "kernels/math/search/rectify.h"
 #include "kernels/math/search/results.h"
 
+/* Four vectors are the commonest count, and the most that registers hold. */
+#define DEFINE_BY_COUNT(name)                                                                      \
+    TP_INLINE void tp_##name(const tp_search *s, tp_cell cell)                                     \
+    {                                                                                              \
+        if (tp_count_vectors(s) == 4) {                                                            \
+            tp_##name##_vectors(s, cell, 4);                                                       \
+        } else {                                                                                   \
+            tp_##name##_vectors(s, cell, tp_count_vectors(s));                                     \
+        }                                                                                          \
+    }
+DEFINE_BY_COUNT(walk)
+DEFINE_BY_COUNT(choose)
+
 #define DEFINE_SPAN(name, by_vector) TP_DEFINE_SPAN(tp_search, name, by_vector)
 TP_SEARCH_STEPS(DEFINE_SPAN)
 

@@ -119,6 +119,18 @@ TP_INLINE bool tp_any(tp_vi condition)
 #endif
 }
 
+/* The sums of neighbouring lanes: those of `a`, then those of `b`. */
+TP_INLINE tp_vf tp_add_pairs(tp_vf a, tp_vf b)
+{
+    float both[2 * TP_LANES], sums[TP_LANES];
+    tp_store(both, a);
+    tp_store(both + TP_LANES, b);
+    for (int i = 0; i < TP_LANES; i++) {
+        sums[i] = both[2 * i] + both[2 * i + 1];
+    }
+    return tp_load(sums);
+}
+
 TP_INLINE tp_vf tp_add_if(tp_vi condition, tp_vf sum, tp_vf x)
 {
     return sum + tp_select(condition, x, tp_splat(0.0f));

@@ -8,17 +8,9 @@ enum { TP_LABEL_WIDTH = 64 };
 
 using tp_vs = unsigned;
 
-// A warp waits for each load, so it asks for several steps' costs together.
-#define TP_STEPS_AT_ONCE(vectors) ((vectors) <= 2 ? 8 : (vectors) <= 4 ? 4 : 2)
-
-// Arrays stay in registers only if their length is a constant.
-#define TP_WITH_VECTORS(count, function, ...)                                                      \
-    ((count) == 1   ? function(__VA_ARGS__, 1)                                                     \
-     : (count) == 2 ? function(__VA_ARGS__, 2)                                                     \
-     : (count) == 3 ? function(__VA_ARGS__, 3)                                                     \
-     : (count) == 4 ? function(__VA_ARGS__, 4)                                                     \
-     : (count) <= 6 ? function(__VA_ARGS__, 6)                                                     \
-                    : function(__VA_ARGS__, 8))
+// A warp waits for each load, so it asks for several rounds' together.
+#define TP_STEPS_AT_ONCE(vectors) ((vectors) == 1 ? 8 : (vectors) == 2 ? 4 : (vectors) <= 4 ? 2 : 1)
+#define TP_UNROLL_LOADS _Pragma("unroll 4")
 
 TP_INLINE unsigned tp_splat_sums(int value)
 {
@@ -30,33 +22,23 @@ TP_INLINE bool tp_holds_labels(int left)
     return 2 * static_cast<int>(threadIdx.x) < left;
 }
 
-// A lane with no labels reads ones that exist.
-template <typename Pair, typename T>
-TP_INLINE Pair *tp_own_pair(T *base, int index, int left)
+// A lane with no labels reads ones that exist, and adds 512, which is too much for any path.
+TP_INLINE unsigned tp_read_bytes(const uint8_t *base, int index, int left)
 {
-    const int label = 2 * static_cast<int>(threadIdx.x);
-    return reinterpret_cast<Pair *>(
-        tp_offset(tp_offset(base, label < left ? label : min(left - 2, 0)), index));
+    const int label = tp_holds_labels(left) ? 2 * static_cast<int>(threadIdx.x) : min(left - 2, 0);
+    const auto *pair = reinterpret_cast<const uint16_t *>(tp_offset(tp_offset(base, label), index));
+    __builtin_assume(__isGlobal(pair));
+    return __byte_perm(*pair, tp_holds_labels(left) ? 0 : 2, 0x4140);
 }
 
-TP_INLINE unsigned tp_read_sums(const uint16_t *base, int index, int left)
+TP_INLINE void tp_write_bytes(uint8_t *base, int index, int left, unsigned x)
 {
-    return __ldg(tp_own_pair<const unsigned>(base, index, left));
-}
-
-// Labels past the last cost too much for any path.
-TP_INLINE unsigned tp_read_costs(const uint8_t *base, int index, int left)
-{
-    return __byte_perm(__ldg(tp_own_pair<const uint16_t>(base, index, left)),
-                       tp_holds_labels(left) ? 0 : 4, 0x4140);
-}
-
-TP_INLINE void tp_add_sums(uint16_t *base, int index, int left, unsigned x)
-{
-    asm volatile("{.reg .pred p; setp.ne.s32 p, %2, 0; @p red.global.add.u32 [%0], %1;}"
-                 :
-                 : "l"(tp_own_pair<unsigned>(base, index, left)), "r"(x),
-                   "r"(static_cast<int>(tp_holds_labels(left))));
+    auto *pair = reinterpret_cast<uint16_t *>(
+        tp_offset(tp_offset(base, 2 * static_cast<int>(threadIdx.x)), index));
+    __builtin_assume(__isGlobal(pair));
+    if (tp_holds_labels(left)) {
+        *pair = static_cast<uint16_t>(__byte_perm(x, 0, 0x20));
+    }
 }
 
 TP_INLINE int tp_read_penalty(const float *jumps, int index)
@@ -64,7 +46,7 @@ TP_INLINE int tp_read_penalty(const float *jumps, int index)
     return tp_bits(tp_gather(jumps, index));
 }
 
-TP_INLINE void tp_prefetch(const uint8_t * /*costs*/, const uint16_t * /*sums*/,
+TP_INLINE void tp_prefetch(const uint8_t * /*costs*/, const uint8_t * /*tolls*/,
                            const float * /*jump*/, int /*count*/)
 {
 }

@@ -55,6 +55,14 @@ TP_INLINE float tp_read_clamped(const float *base, int row, int first, int lengt
     return tp_gather(tp_offset(base, column), row);
 }
 
+TP_INLINE float tp_add_pairs(float a, float b)
+{
+    const int lane = static_cast<int>(threadIdx.x);
+    const bool is_odd = lane % 2 == 1;
+    const float sum = (is_odd ? b : a) + __shfl_xor_sync(0xffffffffU, is_odd ? a : b, 1);
+    return __shfl_sync(0xffffffffU, sum, 2 * lane + lane / 16);
+}
+
 TP_INLINE float tp_add_if(bool condition, float sum, float x)
 {
     asm("{.reg .pred p; setp.ne.s32 p, %2, 0; @p add.rn.ftz.f32 %0, %0, %1;}"

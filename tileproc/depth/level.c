@@ -191,9 +191,9 @@ static size_t lay_out(tp_search *s, tp_arena arena, level_maps *maps)
     s->gradients = tp_take(&arena, phases);
 
     s->moves = (tp_move *)tp_take(&arena, labels * s->cameras * sizeof(tp_move) / sizeof(float));
-    s->jumps = tp_take(&arena, sides * plane * TP_PATHS);
+    s->jumps = tp_take(&arena, sides * plane * TP_LINES);
     s->costs = (uint8_t *)tp_take(&arena, plane * labels / 4);
-    s->sums = (uint16_t *)tp_take(&arena, plane * labels / 2);
+    s->tolls = (uint8_t *)tp_take(&arena, plane * labels / 4 * TP_LINES);
     s->shifted = tp_take(&arena, phases);
     for (int i = 0; i < 2; i++) {
         maps->chosen[i] = take_map(&arena, plane);
@@ -227,8 +227,8 @@ static tp_status match_sides(tp_context *ctx, const tp_search *s, int sides, tp_
     TP_TRY(run_on_pixels(ctx, s, TP_STEP_compare, sides, error));
     TP_TRY(run_on_pixels(ctx, s, TP_STEP_pool_across, sides, error));
     TP_TRY(run_on_pixels(ctx, s, TP_STEP_pool_down, sides, error));
-    TP_TRY(run_on_pixels(ctx, s, TP_STEP_prepare_paths, sides, error));
-    TP_TRY(tp_run_step(ctx, s, TP_STEP_walk, (tp_grid){starts, 1, sides * TP_PATHS}, error));
+    TP_TRY(run_on_pixels(ctx, s, TP_STEP_price_jumps, sides, error));
+    TP_TRY(tp_run_step(ctx, s, TP_STEP_walk, (tp_grid){starts, 1, sides * TP_LINES}, error));
     return run_on_pixels(ctx, s, TP_STEP_choose, sides, error);
 }
 

@@ -8,7 +8,7 @@
 #include "tileproc/stages/locate.h"
 #include "tileproc/stages/prepare.h"
 
-/* Pixels times labels. The search holds three bytes for each. */
+/* Pixels times labels. The search holds five bytes for each. */
 #define SEARCH_BUDGET 72e6
 
 #define NOISY_SHARE 0.125f /* of the contrast */
@@ -233,8 +233,9 @@ static tp_status write_pixels(matcher *m, tp_error *error)
                            &s->to.disparity_px, error));
     TP_TRY(tp_stage_output(ctx, TP_SLOT_OUTPUTS + TP_OUTPUT_WEIGHTS, confidence, floats,
                            &s->to.confidence, error));
-    TP_TRY(
-        tp_run_step(ctx, s, TP_STEP_enlarge, (tp_grid){s->view_width, s->view_height, 1}, error));
+    TP_TRY(tp_run_step(ctx, s, TP_STEP_enlarge,
+                       (tp_grid){s->view_width, tp_cells_along(s->view_height, TP_WARPED_ROWS), 1},
+                       error));
     TP_TRY(tp_collect_output(ctx, disparity_px, s->to.disparity_px, floats, error));
     return tp_collect_output(ctx, confidence, s->to.confidence, floats, error);
 }

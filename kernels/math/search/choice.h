@@ -15,25 +15,59 @@ TP_INLINE tp_vs tp_exceeds(tp_vs a, tp_vs b)
     return tp_lesser(a - tp_lesser(a, b), tp_splat_sums(1));
 }
 
+/* A cell's first pixel in the volumes. Each path's total is the cost plus its toll. */
+typedef struct tp_ledger {
+    const uint8_t *costs, *tolls[TP_LINES];
+} tp_ledger;
+
+TP_INLINE tp_vs tp_read_sums(const tp_search *s, const tp_ledger *ledger, int pixel, int first)
+{
+    const int at = pixel * s->label_stride, left = s->label_stride - first;
+    tp_vs sums = tp_read_bytes(ledger->costs + first, at, left) * (2 * TP_LINES);
+    TP_UNROLL
+    for (int line = 0; line < TP_LINES; line++) {
+        sums += tp_read_bytes(ledger->tolls[line] + first, at, left);
+    }
+    return sums;
+}
+
+TP_INLINE tp_vi tp_gather_bytes(const uint8_t *bytes, tp_vi at)
+{
+    return tp_bits(tp_gather((const float *)bytes, at >> 2)) >> 8 * (at & 3) & 255;
+}
+
+/* The same for one label of each lane's pixel. */
+TP_INLINE tp_vf tp_gather_sums(const tp_search *s, const tp_ledger *ledger, tp_vf label)
+{
+    const tp_vi at = tp_to_int(tp_lane_numbers() * (float)s->label_stride + label);
+    tp_vi sums = tp_gather_bytes(ledger->costs, at) * (2 * TP_LINES);
+    TP_UNROLL
+    for (int line = 0; line < TP_LINES; line++) {
+        sums += tp_gather_bytes(ledger->tolls[line], at);
+    }
+    return tp_to_float(sums);
+}
+
 /* Of each lane's pixel: the best label, its sum, the best sum apart from it, and the highest. */
 typedef struct tp_minima {
     tp_vi best, least, rival, highest;
 } tp_minima;
 
-TP_INLINE void tp_find_minima(const tp_search *s, const uint16_t *sums, int pixels,
-                              tp_minima *found, int vectors)
+TP_INLINE void tp_find_minima(const tp_search *s, const tp_ledger *ledger, tp_minima *found,
+                              int vectors)
 {
-    const tp_vs one = tp_splat_sums(1), far = tp_splat_sums(4 * TP_UNREACHED);
+    const tp_vs one = tp_splat_sums(1), far = tp_splat_sums(2 * TP_UNREACHED);
     const tp_vs peak = tp_splat_sums((int)(TP_PEAK_UNITS * s->unit_px / s->step_px));
-    for (int pixel = 0; pixel < pixels; pixel++) {
+    TP_UNROLL_LOADS
+    for (int pixel = 0; pixel < TP_WIDTH; pixel++) {
         tp_vs own[TP_MOST_VECTORS], least = far, headroom = far, best = far, rival = far;
         TP_UNROLL_LONG
         for (int i = 0; i < vectors; i++) {
             const int first = i * TP_LABEL_WIDTH;
             const tp_vs label = tp_label_numbers() + tp_splat_sums(first);
-            const tp_vs padding = tp_exceeds(label, tp_splat_sums(s->labels - 1)) * TP_UNREACHED;
-            const tp_vs sum =
-                tp_read_sums(sums + first, pixel * s->label_stride, s->label_stride - first);
+            const tp_vs padding =
+                tp_exceeds(label, tp_splat_sums(s->labels - 1)) * (2 * TP_UNREACHED);
+            const tp_vs sum = tp_read_sums(s, ledger, pixel, first);
             own[i] = tp_lesser(sum + padding, tp_splat_sums(TP_UNREACHED));
             least = tp_lesser(least, own[i]);
             headroom = tp_lesser(headroom, far - sum + padding);
@@ -63,21 +97,20 @@ TP_INLINE tp_vf tp_low_half(tp_vi words)
     return tp_to_float(words & 0xffff);
 }
 
-TP_INLINE tp_vf tp_gather_sums(const uint16_t *sums, tp_vf index)
-{
-    const tp_vi at = tp_to_int(index);
-    return tp_low_half(tp_bits(tp_gather((const float *)sums, at >> 1)) >> 16 * (at & 1));
-}
-
 /* The best label, to a fraction. Its confidence is its lead over the best that is not its
  * neighbour. A repeating pattern has equally deep minima, so a lead counts only beyond a share of
  * the depth. Layers: sides, whose maps lie one after the other. */
-TP_INLINE void tp_choose(const tp_search *s, tp_cell cell)
+TP_INLINE void tp_choose_vectors(const tp_search *s, tp_cell cell, int vectors)
 {
-    const uint16_t *sums = s->sums + tp_labels_at(s, cell);
+    tp_ledger ledger;
+    ledger.costs = s->costs + tp_labels_at(s, cell, cell.z);
+    TP_UNROLL
+    for (int line = 0; line < TP_LINES; line++) {
+        ledger.tolls[line] = s->tolls + tp_labels_at(s, cell, cell.z * TP_LINES + line);
+    }
     const tp_vi zero = tp_bits(tp_splat(0.0f));
     tp_minima found = {zero, zero, zero, zero};
-    TP_WITH_VECTORS(tp_count_vectors(s), tp_find_minima, s, sums, tp_count_pixels(s, cell), &found);
+    tp_find_minima(s, &ledger, &found, vectors);
 
     const tp_vf best = tp_low_half(found.best), least = tp_low_half(found.least);
     const tp_vf rival = tp_low_half(found.rival), depth = tp_low_half(found.highest) - least;
@@ -85,10 +118,9 @@ TP_INLINE void tp_choose(const tp_search *s, tp_cell cell)
     const tp_vf confidence = tp_min(lead, depth - TP_CHANCE_DEPTH) / (rival + TP_NOISE_SUM);
 
     const tp_vi is_inner = (best > 0.0f) & (best < (float)(s->labels - 1));
-    const tp_vf at =
-        tp_select(is_inner, tp_lane_numbers() * (float)s->label_stride + best, tp_splat(1.0f));
-    const tp_vf below = tp_gather_sums(sums, at - 1.0f) - least;
-    const tp_vf above = tp_gather_sums(sums, at + 1.0f) - least;
+    const tp_vf middle = tp_select(is_inner, best, tp_splat(1.0f));
+    const tp_vf below = tp_gather_sums(s, &ledger, middle - 1.0f) - least;
+    const tp_vf above = tp_gather_sums(s, &ledger, middle + 1.0f) - least;
     const tp_vf label =
         best + tp_or_zero(is_inner, 0.5f * (below - above) / (tp_max(below, above) + 1e-3f));
     const size_t to = tp_at(s, cell, 2 * cell.z);

@@ -29,27 +29,22 @@ TP_INLINE int tp_anchor_of(const tp_search *s, int side)
     return side == 0 ? s->anchor : s->other;
 }
 
-/* Where a side's costs start, and its sums. */
-TP_INLINE size_t tp_volume_at(const tp_search *s, int side)
+/* Where volume number `index` of a stack starts. */
+TP_INLINE size_t tp_volume_at(const tp_search *s, int index)
 {
-    return side * tp_plane_floats(s) * s->label_stride;
+    return index * tp_plane_floats(s) * s->label_stride;
 }
 
-/* The same for a cell's first pixel, once the costs are pooled. */
-TP_INLINE size_t tp_labels_at(const tp_search *s, tp_cell cell)
+/* Where a cell's first pixel lies in one, once the costs are pooled. */
+TP_INLINE size_t tp_labels_at(const tp_search *s, tp_cell cell, int index)
 {
-    return tp_volume_at(s, cell.z) + (cell.y * s->size.width + cell.x) * s->label_stride;
+    return tp_volume_at(s, index) + (cell.y * s->size.width + cell.x) * s->label_stride;
 }
 
-TP_INLINE int tp_count_pixels(const tp_search *s, tp_cell cell)
+/* Until then, costs lie as [height][label_stride / 4][stride] words. */
+TP_INLINE float *tp_row_of_words(const tp_search *s, uint8_t *volumes, int side, int y)
 {
-    return tp_min_int(s->size.width - cell.x, TP_WIDTH);
-}
-
-/* Until they are pooled, costs lie as [height][label_stride / 4][stride] words. */
-TP_INLINE float *tp_row_of_words(const tp_search *s, void *volume, int side, int y)
-{
-    return (float *)volume + tp_volume_at(s, side) / 4 + y * (s->label_stride / 4) * s->size.stride;
+    return (float *)(volumes + tp_volume_at(s, side) + y * s->label_stride * s->size.stride);
 }
 
 /* In reduced pixels, for a baseline of 1. */

@@ -8,28 +8,45 @@
 #include "kernels/math/search/planes.h"
 
 enum { TP_UNSEEN_BIT = 1 << 30 }; /* of a census */
+enum { TP_MOST_HALVINGS = 15 };
 
 #define TP_CENSUS_MARGIN 0.4f   /* times the noise, which would order equal pixels at random */
 #define TP_SHADING_LIMIT 0.08f  /* in typical steps between pixels */
 #define TP_GRADIENT_STEPS 32.0f /* of a packed gradient, in a typical step between pixels */
 
+/* The sum over each of the cell's pixels. Neighbouring columns are added in pairs, and those again,
+ * so every read is of a whole vector and the order is the same at any width. */
+TP_INLINE tp_vf tp_sum_blocks(const tp_search *s, tp_cell cell, const float *frame)
+{
+    const int scale = s->size.scale;
+    tp_vf waiting[TP_MOST_HALVINGS + 1], sum = tp_splat(0.0f);
+    TP_ROLLED
+    for (int part = 0; part < scale; part++) {
+        sum = tp_splat(0.0f);
+        for (int dy = 0; dy < scale; dy++) {
+            const int y = tp_min_int(cell.y * scale + dy, s->frame_height - 1);
+            sum += tp_read_clamped(frame, y * s->frame_width, cell.x * scale + part * TP_WIDTH,
+                                   s->frame_width);
+        }
+        int level = 0;
+        TP_ROLLED
+        for (; part >> level & 1; level++) {
+            sum = tp_add_pairs(waiting[level], sum);
+        }
+        waiting[level] = sum;
+    }
+    return sum;
+}
+
 /* Layers: cameras. */
 TP_INLINE void tp_reduce(const tp_search *s, tp_cell cell)
 {
     const int scale = s->size.scale;
-    const tp_vf left = tp_columns(cell) * (float)scale;
     float *to = tp_reduced(s, cell.z);
     tp_vf luma = tp_splat(0.0f);
+    TP_ROLLED
     for (int k = 0; k < s->colours; k++) {
-        tp_vf sum = tp_splat(0.0f);
-        for (int dy = 0; dy < scale; dy++) {
-            const size_t y = tp_clamp_index(cell.y * scale + dy, s->frame_height);
-            const float *row = tp_frame(s, cell.z, k) + y * s->frame_width;
-            for (int dx = 0; dx < scale; dx++) {
-                const tp_vf x = tp_min(left + (float)dx, tp_splat((float)(s->frame_width - 1)));
-                sum += tp_gather(row, tp_to_int(x));
-            }
-        }
+        const tp_vf sum = tp_sum_blocks(s, cell, tp_frame(s, cell.z, k));
         const tp_vf mean = sum * (1.0f / (float)(scale * scale));
         tp_write(to + tp_at(s, cell, s->colours / 3 + k), mean);
         luma += mean * (k == TP_GREEN ? 0.5f : 0.25f);

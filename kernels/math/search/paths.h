@@ -15,144 +15,172 @@ enum {
 #define TP_JUMP_PENALTY 31.0f      /* for any larger change */
 #define TP_JUMP_WITHOUT_EDGE 78.0f /* more, where the colour does not change */
 
-/* Direction number `path`: along x, then y, then the diagonals, each forwards and backwards. */
-TP_INLINE int tp_path_dx(int path)
+/* Line number `line` runs along x, along y, or down one of the diagonals. */
+TP_INLINE int tp_line_dx(int line)
 {
-    return (path / 2 == 1 ? 0 : path / 2 == 3 ? -1 : 1) * (1 - 2 * (path % 2));
+    return line == 1 ? 0 : line == 3 ? -1 : 1;
 }
 
-TP_INLINE int tp_path_dy(int path)
+TP_INLINE int tp_line_dy(int line)
 {
-    return path < 2 ? 0 : 1 - 2 * (path % 2);
+    return line == 0 ? 0 : 1;
 }
 
-TP_INLINE int tp_count_vectors(const tp_search *s)
+/* Of a pixel's labels. A warp may be given more. Given a constant, a step keeps them in registers.
+ */
+TP_HOST_INLINE int tp_count_vectors(const tp_search *s)
 {
     return (s->label_stride + TP_LABEL_WIDTH - 1) / TP_LABEL_WIDTH;
 }
 
-/* Clears the sums, and prices a jump into each pixel. It is cheaper at the anchor's edges, and free
- * from outside the frame, so that a path starts afresh there. Layers: sides. */
-TP_INLINE void tp_prepare_paths(const tp_search *s, tp_cell cell)
+/* The penalty of a jump between each pixel and the one before it on each line. It is less at the
+ * anchor's edges, and none from outside the frame, so that a path starts afresh. Layers: sides. */
+TP_INLINE void tp_price_jumps(const tp_search *s, tp_cell cell)
 {
-    float *sums = (float *)(s->sums + tp_labels_at(s, cell));
-    const int floats = tp_count_pixels(s, cell) * s->label_stride / 2;
-    for (int i = 0; i < floats; i += TP_WIDTH) {
-        tp_write_some(sums + i, tp_splat(0.0f), floats - i);
-    }
-    tp_vf penalties[TP_PATHS];
     TP_UNROLL
-    for (int path = 0; path < TP_PATHS; path++) {
-        const int dx = -tp_path_dx(path), dy = -tp_path_dy(path);
+    for (int line = 0; line < TP_LINES; line++) {
+        const int dx = -tp_line_dx(line), dy = -tp_line_dy(line);
         const tp_vf edge = tp_colour_distance(s, tp_anchor_of(s, cell.z), cell, dx, dy);
-        penalties[path] =
+        const tp_vf penalty =
             tp_inside(s->size, tp_columns(cell) + (float)dx, tp_splat((float)(cell.y + dy))) *
             tp_round(TP_JUMP_PENALTY +
                      TP_JUMP_WITHOUT_EDGE * tp_inverse(1.0f + TP_EDGE_SHARPNESS * edge));
-    }
-    TP_UNROLL
-    for (int path = 0; path < TP_PATHS; path++) {
-        float *jumps = s->jumps + (cell.z * TP_PATHS + path) * tp_plane_floats(s);
-        tp_write_some(jumps + cell.y * s->size.width + cell.x,
-                      tp_from_bits(tp_to_int(penalties[path])), s->size.width - cell.x);
+        float *jumps = s->jumps + (cell.z * TP_LINES + line) * tp_plane_floats(s);
+        tp_write_some(jumps + (cell.y * s->size.width + cell.x), tp_from_bits(tp_to_int(penalty)),
+                      s->size.width - cell.x);
     }
 }
 
-typedef struct tp_walker {
+/* One of a line's two paths. */
+typedef struct tp_path {
     const uint8_t *costs;
-    uint16_t *sums;
+    uint8_t *tolls;
     const float *jumps;
-    int pixel, stride; /* among the pixels in reading order */
-    tp_vs least;
-} tp_walker;
+    int pixel, stride;                    /* among the pixels in reading order */
+    tp_vs least, totals[TP_MOST_VECTORS]; /* at the last pixel */
+} tp_path;
 
-/* `totals` are the path's at the last pixel, and then at the next. */
-TP_INLINE void tp_take_step(const tp_search *s, tp_walker *walker, const tp_vs *costs, int penalty,
-                            tp_vs *totals, int vectors)
+/* What a step reads. */
+typedef struct tp_footing {
+    int penalty;
+    tp_vs costs[TP_MOST_VECTORS], tolls[TP_MOST_VECTORS];
+} tp_footing;
+
+/* A path `is_second` where the opposite one has been. */
+TP_INLINE void tp_look_ahead(const tp_search *s, const tp_path *path, int steps, bool is_second,
+                             tp_footing *found, int vectors)
+{
+    const int pixel = path->pixel + steps * path->stride, at = pixel * s->label_stride;
+    found->penalty = tp_read_penalty(path->jumps, pixel);
+    TP_UNROLL_LONG
+    for (int i = 0; i < vectors; i++) {
+        const int first = i * TP_LABEL_WIDTH, left = s->label_stride - first;
+        found->costs[i] = tp_read_bytes(path->costs + first, at, left);
+        found->tolls[i] =
+            is_second ? tp_read_bytes(path->tolls + first, at, left) : tp_splat_sums(0);
+    }
+}
+
+/* A toll is at most a jump's penalty, so two fit in a byte. */
+TP_INLINE void tp_take_step(const tp_search *s, tp_path *path, const tp_footing *footing,
+                            int vectors)
 {
     const tp_vs unreached = tp_splat_sums(TP_UNREACHED);
-    const tp_vs jump = walker->least + tp_splat_sums(penalty);
+    const tp_vs jump = path->least + tp_splat_sums(footing->penalty);
     tp_vs previous = unreached, lowest = unreached;
     TP_UNROLL_LONG
     for (int i = 0; i < vectors; i++) {
-        const tp_vs own = totals[i], next = i + 1 < vectors ? totals[i + 1] : unreached;
+        const int first = i * TP_LABEL_WIDTH;
+        const tp_vs own = path->totals[i], next = i + 1 < vectors ? path->totals[i + 1] : unreached;
         const tp_vs beside = tp_lesser(tp_labels_below(previous, own), tp_labels_above(own, next));
-        const tp_vs way_in =
-            tp_lesser(tp_lesser(own, beside + tp_splat_sums(TP_SLOPE_PENALTY)), jump);
-        totals[i] = costs[i] + (way_in - walker->least);
-        tp_add_sums(walker->sums + i * TP_LABEL_WIDTH, walker->pixel * s->label_stride,
-                    s->label_stride - i * TP_LABEL_WIDTH, totals[i]);
-        lowest = i == 0 ? totals[i] : tp_lesser(lowest, totals[i]);
+        const tp_vs toll =
+            tp_lesser(tp_lesser(own, beside + tp_splat_sums(TP_SLOPE_PENALTY)), jump) - path->least;
+        tp_write_bytes(path->tolls + first, path->pixel * s->label_stride, s->label_stride - first,
+                       footing->tolls[i] + toll);
+        path->totals[i] = footing->costs[i] + toll;
+        lowest = i == 0 ? path->totals[i] : tp_lesser(lowest, path->totals[i]);
         previous = own;
     }
-    walker->least = tp_least(lowest);
-    walker->pixel += walker->stride;
+    path->least = tp_least(lowest);
+    path->pixel += path->stride;
 }
 
-/* All the steps' loads come first, so that they are in flight together. */
-TP_INLINE void tp_take_steps(const tp_search *s, tp_walker *walker, int steps, tp_vs *totals,
-                             int vectors)
+/* Moves `count` paths. All the loads come first, so that they are in flight together. */
+TP_INLINE void tp_take_steps(const tp_search *s, tp_path *paths, int count, int steps,
+                             bool is_second, int vectors)
 {
-    tp_vs costs[TP_STEPS_AT_ONCE(1)][TP_MOST_VECTORS];
-    int32_t penalties[TP_STEPS_AT_ONCE(1)];
+    tp_footing footings[2 * TP_STEPS_AT_ONCE(1)];
     TP_UNROLL
-    for (int step = 0; step < steps; step++) {
-        const int pixel = walker->pixel + step * walker->stride;
-        penalties[step] = tp_read_penalty(walker->jumps, pixel);
-        TP_UNROLL_LONG
-        for (int i = 0; i < vectors; i++) {
-            costs[step][i] =
-                tp_read_costs(walker->costs + i * TP_LABEL_WIDTH, pixel * s->label_stride,
-                              s->label_stride - i * TP_LABEL_WIDTH);
-        }
+    for (int i = 0; i < count * steps; i++) {
+        tp_look_ahead(s, &paths[i % count], i / count, is_second, &footings[i], vectors);
     }
     TP_UNROLL
-    for (int step = 0; step < steps; step++) {
-        tp_take_step(s, walker, costs[step], penalties[step], totals, vectors);
+    for (int i = 0; i < count * steps; i++) {
+        tp_take_step(s, &paths[i % count], &footings[i], vectors);
     }
 }
 
-TP_INLINE void tp_walk_path(const tp_search *s, tp_walker walker, int steps, int vectors)
+TP_INLINE void tp_walk_half(const tp_search *s, tp_path paths[2], int steps, bool is_second,
+                            int vectors)
 {
-    tp_vs totals[TP_MOST_VECTORS];
-    TP_UNROLL_LONG
-    for (int i = 0; i < vectors; i++) {
-        totals[i] = walker.least;
-    }
     TP_ROLLED
-    for (; steps > TP_STEPS_AHEAD; steps -= TP_STEPS_AT_ONCE(vectors)) {
-        const int later = walker.pixel + TP_STEPS_AHEAD * walker.stride;
-        tp_prefetch(walker.costs + later * s->label_stride, walker.sums + later * s->label_stride,
-                    walker.jumps + later, s->label_stride);
-        tp_take_steps(s, &walker, TP_STEPS_AT_ONCE(vectors), totals, vectors);
+    for (; steps >= TP_STEPS_AT_ONCE(vectors); steps -= TP_STEPS_AT_ONCE(vectors)) {
+        TP_UNROLL
+        for (int i = 0; i < 2; i++) {
+            if (!is_second && steps > TP_STEPS_AHEAD) {
+                const int later = paths[i].pixel + TP_STEPS_AHEAD * paths[i].stride;
+                tp_prefetch(paths[i].costs + later * s->label_stride,
+                            paths[i].tolls + later * s->label_stride, paths[i].jumps + later,
+                            s->label_stride);
+            }
+        }
+        tp_take_steps(s, paths, 2, TP_STEPS_AT_ONCE(vectors), is_second, vectors);
     }
     TP_ROLLED
     for (; steps > 0; steps--) {
-        tp_take_steps(s, &walker, 1, totals, vectors);
+        tp_take_steps(s, paths, 2, 1, is_second, vectors);
     }
 }
 
-/* Adds one path to the sums. A diagonal that leaves by one side of the frame comes back at the
- * other. Columns: where it starts; layers: side and direction. */
-TP_INLINE void tp_walk(const tp_search *s, tp_cell cell)
+/* The two paths start from its ends together, and pass each other in the middle. */
+TP_INLINE void tp_walk_line(const tp_search *s, int layer, int first, int stride, int length,
+                            int vectors)
 {
-    const int path = cell.z % TP_PATHS, forwards = path - path % 2;
-    const int width = s->size.width, pixels = width * s->size.height;
-    const int onwards = tp_path_dy(forwards) * width + tp_path_dx(forwards);
-    const int stride = onwards > 0 ? onwards : 1;
-    if (cell.x >= (path < 2 ? s->size.height : stride)) {
-        return;
+    tp_path paths[2];
+    TP_UNROLL
+    for (int back = 0; back < 2; back++) {
+        tp_path *path = &paths[back];
+        path->costs = s->costs + tp_volume_at(s, layer / TP_LINES);
+        path->tolls = s->tolls + tp_volume_at(s, layer);
+        /* The first step's penalty is of no account, so it may be read from beyond the plane. */
+        path->jumps = s->jumps + layer * tp_plane_floats(s) + back * stride;
+        path->pixel = first + back * (length - 1) * stride;
+        path->stride = back ? -stride : stride;
+        path->least = tp_splat_sums(0);
+        TP_UNROLL_LONG
+        for (int i = 0; i < vectors; i++) {
+            path->totals[i] = path->least;
+        }
     }
-    const int first = path < 2 ? cell.x * width : cell.x;
-    const size_t volume = tp_volume_at(s, cell.z / TP_PATHS);
-    const tp_walker walker = {s->costs + volume,
-                              s->sums + volume,
-                              s->jumps + cell.z * tp_plane_floats(s),
-                              path == forwards ? first : pixels - 1 - first,
-                              path == forwards ? stride : -stride,
-                              tp_splat_sums(0)};
-    const int steps = path < 2 ? width : (pixels - first + stride - 1) / stride;
-    TP_WITH_VECTORS(tp_count_vectors(s), tp_walk_path, s, walker, steps);
+    tp_walk_half(s, paths, length / 2, false, vectors);
+    if (length % 2 == 1) {
+        tp_take_steps(s, &paths[0], 1, 1, false, vectors);
+        tp_take_steps(s, &paths[1], 1, 1, true, vectors);
+    }
+    tp_walk_half(s, paths, length / 2, true, vectors);
+}
+
+/* Writes the tolls along one line. A diagonal that leaves by one side of the frame comes back at
+ * the other. Columns: where it starts; layers: side and line. */
+TP_INLINE void tp_walk_vectors(const tp_search *s, tp_cell cell, int vectors)
+{
+    const int line = cell.z % TP_LINES, width = s->size.width, pixels = width * s->size.height;
+    const int stride = tp_max_int(tp_line_dy(line) * width + tp_line_dx(line), 1);
+    if (cell.x < (line == 0 ? s->size.height : stride)) {
+        const int first = line == 0 ? cell.x * width : cell.x;
+        const int length = line == 0 ? width : (pixels - first + stride - 1) / stride;
+        tp_walk_line(s, cell.z, first, stride, length, vectors);
+    }
 }
 
 #endif

@@ -30,7 +30,7 @@ typedef struct tp_pool {
     int axis;
 } tp_pool;
 
-TP_INLINE tp_pool tp_open_pool(const tp_search *s, tp_cell cell, int axis, void *volume)
+TP_INLINE tp_pool tp_open_pool(const tp_search *s, tp_cell cell, int axis, uint8_t *volumes)
 {
     const float fall_off = axis == 0 ? 0.05f : 0.1f; /* faster downwards, the way floors slant */
     tp_pool pool;
@@ -43,7 +43,7 @@ TP_INLINE tp_pool tp_open_pool(const tp_search *s, tp_cell cell, int axis, void 
             tp_colour_distance(s, tp_anchor_of(s, cell.z), cell, away * (1 - axis), away * axis);
         pool.weights[i] = tp_decay(TP_EDGE_SHARPNESS * distance + fall_off * (float)(away * away));
         total += pool.weights[i];
-        pool.rows[i] = tp_row_of_words(s, volume, cell.z,
+        pool.rows[i] = tp_row_of_words(s, volumes, cell.z,
                                        tp_clamp_index(cell.y + away * axis, s->size.height));
     }
     const tp_vf per_weight = tp_inverse(total);
@@ -73,33 +73,50 @@ TP_INLINE tp_vi tp_pool_word(const tp_search *s, tp_cell cell, const tp_pool *po
     return tp_pack_bytes(sums);
 }
 
-/* Into the memory of the sums. */
+/* Four words at once, so that their loads are in flight together. */
+TP_INLINE void tp_pool_words(const tp_search *s, tp_cell cell, const tp_pool *pool, int first,
+                             tp_vi words[4])
+{
+    const int padding = -1; /* TP_PADDING_COST in each byte */
+    if (first >= s->labels) {
+        words[0] = words[1] = words[2] = words[3] = tp_bits(tp_splat(0.0f)) | padding;
+        return;
+    }
+    TP_UNROLL_OUTER
+    for (int i = 0; i < 4; i++) {
+        words[i] =
+            tp_pool_word(s, cell, pool, first + 4 * i) | (first + 4 * i < s->labels ? 0 : padding);
+    }
+}
+
+/* Into the memory of the tolls. */
 TP_INLINE void tp_pool_across(const tp_search *s, tp_cell cell)
 {
     const tp_pool pool = tp_open_pool(s, cell, 0, s->costs);
-    float *words = tp_row_of_words(s, s->sums, cell.z, cell.y) + cell.x;
+    float *row = tp_row_of_words(s, s->tolls, cell.z, cell.y) + cell.x;
     TP_ROLLED
-    for (int first = 0; first < s->labels; first += 4, words += s->size.stride) {
-        tp_write(words, tp_from_bits(tp_pool_word(s, cell, &pool, first)));
+    for (int first = 0; first < s->labels; first += 16) {
+        tp_vi words[4];
+        tp_pool_words(s, cell, &pool, first, words);
+        TP_UNROLL
+        for (int i = 0; i < 4; i++) {
+            tp_write(row + (first / 4 + i) * s->size.stride, tp_from_bits(words[i]));
+        }
     }
 }
 
 /* Puts each pixel's labels together, for the paths. */
 TP_INLINE void tp_pool_down(const tp_search *s, tp_cell cell)
 {
-    const tp_pool pool = tp_open_pool(s, cell, 1, s->sums);
-    const tp_vf padding[4] = {tp_splat(TP_PADDING_COST), tp_splat(TP_PADDING_COST),
-                              tp_splat(TP_PADDING_COST), tp_splat(TP_PADDING_COST)};
-    uint8_t *costs = s->costs + tp_labels_at(s, cell);
+    const tp_pool pool = tp_open_pool(s, cell, 1, s->tolls);
+    uint8_t *costs = s->costs + tp_labels_at(s, cell, cell.z);
     TP_ROLLED
     for (int first = 0; first < s->label_stride; first += 32) {
         tp_vi words[8];
-        TP_UNROLL_LONG
-        for (int i = 0; i < 8; i++) {
-            words[i] = first + 4 * i < s->labels ? tp_pool_word(s, cell, &pool, first + 4 * i)
-                                                 : tp_pack_bytes(padding);
-        }
-        tp_write_by_pixel(costs + first, s->label_stride, words, tp_count_pixels(s, cell));
+        tp_pool_words(s, cell, &pool, first, words);
+        tp_pool_words(s, cell, &pool, first + 16, words + 4);
+        tp_write_by_pixel(costs + first, s->label_stride, words,
+                          tp_min_int(s->size.width - cell.x, TP_WIDTH));
     }
 }
 

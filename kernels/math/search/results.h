@@ -201,20 +201,20 @@ TP_INLINE tp_vf tp_tile_correction(const tp_search *s, tp_vf x_px, tp_vf y_px, t
             tp_read_pixels(s->main.disparity_px, tiles, corners.at[i]) - rough_px;
         const tp_vf doubt = tp_read_pixels(s->main.sigma_px, tiles, corners.at[i]) *
                             (1.0f / (TP_ROUGH_SIGMA * unit_px));
-        const tp_vf weight = corners.weight[i] * tp_inverse(1.0f + doubt * doubt) *
+        const tp_vf weight = corners.weight[i] * tp_reciprocal(1.0f + doubt * doubt) *
                              tp_closeness(rough_px, disparity_px, tp_splat(0.5f / unit_px));
         moment += tp_or_zero(tp_is_known(added_px), weight * added_px);
         total += tp_or_zero(tp_is_known(added_px), weight);
     }
-    return moment * tp_inverse(total);
+    return moment * tp_reciprocal(total);
 }
 
-/* Interpolates within a surface, and at an edge takes the side that the pixel looks like. The grid
- * is the reference view; either of `to` may be NULL. */
-TP_INLINE void tp_enlarge(const tp_search *s, tp_cell cell)
+/* Interpolates within a surface, and at an edge takes the side that the pixel looks like. */
+TP_INLINE void tp_enlarge_row(const tp_search *s, tp_cell cell, bool is_warped)
 {
     const tp_vf x_px = tp_columns(cell) + 0.5f, y_px = tp_splat((float)cell.y + 0.5f);
-    const tp_spot spot = tp_find_spot(s, x_px, y_px);
+    const tp_spot unwarped = {x_px, y_px, tp_splat(1.0f)};
+    const tp_spot spot = is_warped ? tp_find_spot(s, x_px, y_px) : unwarped;
     const tp_corners corners = tp_find_corners(s->size, spot.x_px, spot.y_px);
     tp_vf values[4], weights[4], confidence = tp_splat(0.0f), known = tp_splat(0.0f);
     tp_vf low = tp_splat(TP_HUGE), high = tp_splat(-TP_HUGE);
@@ -254,6 +254,26 @@ TP_INLINE void tp_enlarge(const tp_search *s, tp_cell cell)
     if (s->to.confidence) {
         tp_write_some(s->to.confidence + at,
                       tp_or_zero(is_known, tp_min(confidence, tp_splat(1.0f))), count);
+    }
+}
+
+/* Without a warp, the rows share all that depends on the column. */
+TP_INLINE void tp_enlarge_rows(const tp_search *s, tp_cell cell, bool is_warped)
+{
+    const int end = tp_min_int((cell.y + 1) * TP_WARPED_ROWS, s->view_height);
+    TP_ROLLED
+    for (cell.y *= TP_WARPED_ROWS; cell.y < end; cell.y++) {
+        tp_enlarge_row(s, cell, is_warped);
+    }
+}
+
+/* The grid is the reference view, TP_WARPED_ROWS at a time. Either of `to` may be NULL. */
+TP_INLINE void tp_enlarge(const tp_search *s, tp_cell cell)
+{
+    if (s->is_warped) {
+        tp_enlarge_rows(s, cell, true);
+    } else {
+        tp_enlarge_rows(s, cell, false);
     }
 }
 
