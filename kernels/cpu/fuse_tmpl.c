@@ -24,7 +24,7 @@ TP_INLINE void find_signatures(tp_cpu_tile *tile, int camera, int colour)
         }
         TP_UNROLL
         for (int y = 0; y < 16; y++) {
-            tp_vf value = pixel[y];
+            tp_vf value = tp_smoothing_gain(colour) * pixel[y];
             if (y > 0 && y < 15) {
                 value = tp_select(
                     is_inner, tp_smooth(colour, term[y - 1], term[y], term[y + 1], blur[y]), value);

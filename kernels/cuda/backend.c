@@ -8,7 +8,7 @@
 #include "kernels/cuda/launch.h"
 #include "kernels/math/texture.h"
 
-enum { BATCH_BYTES = 512 << 20, FFT_PRODUCTS = 750 };
+enum { BATCH_BYTES = 512 << 20, FFT_PRODUCTS = 750, FEW_TILES_EACH = 6 };
 
 typedef struct cuda_device {
     tp_device base;
@@ -123,7 +123,9 @@ static const char *prepare(tp_device *device, const tp_preparation *work, tp_pre
 static const char *run_pass(tp_device *device, const tp_pass *pass)
 {
     const tp_gpu *gpu = &select_device(device)->gpu;
-    if (!pass->images && !tp_wants_fusion(pass)) {
+    /* A warp for each of a few tiles would leave most of the GPU idle. */
+    const bool has_many_tiles = pass->tile_count >= FEW_TILES_EACH * gpu->multiprocessors;
+    if (!pass->images && !tp_wants_fusion(pass) && (has_many_tiles || !tp_pixels_fit(gpu, pass))) {
         return fault_of(tp_launch_pairs(gpu, pass));
     }
     if (tp_pixels_fit(gpu, pass)) {

@@ -13,51 +13,91 @@ template <tp_layout Layout>
 struct Samples {
     using Step = Windows<Layout>;
     static constexpr int per_window = Layout == TP_LAYOUT_BAYER ? 1 : 4;
-    float v[Step::count * per_window][2];
+    static constexpr int count = Step::count * per_window;
+    float v[count][2]; // until settle(), whole numbers are here as bits
 
-    // Calls read(window, x, y, further) for the pixels (x + further, y), counted from the window's
-    // first sample.
-    template <typename Read>
-    TP_INLINE void read_with(Read read)
+    // Only starts the loads.
+    TP_INLINE void read(const tp_pass &pass, int camera, const Step &windows)
     {
-        TP_UNROLL
-        for (int i = 0; i < Step::count * per_window; i++) {
-            const int x = 4 * lane_t() + i % per_window / 2, y = 2 * lane_g() + i % per_window % 2;
-            v[i][0] = read(i / per_window, x, y, 0);
-            v[i][1] = read(i / per_window, x, y, 2);
+        const tp_sample sample = pass.sources[camera].sample;
+        if (sample == TP_SAMPLE_F32) {
+            read_as<float>(pass, camera, windows);
+        } else if (sample == TP_SAMPLE_U16) {
+            read_as<uint16_t>(pass, camera, windows);
+        } else {
+            read_as<uint8_t>(pass, camera, windows);
         }
+    }
+
+    // Waits for them. A window that misses the frame is black.
+    TP_INLINE void settle(const tp_source &source)
+    {
+        if (source.sample != TP_SAMPLE_F32) {
+            TP_UNROLL
+            for (int i = 0; i < 2 * count; i++) {
+                v[i / 2][i % 2] = static_cast<float>(__float_as_int(v[i / 2][i % 2]));
+            }
+        }
+        if (__builtin_expect(missing_ != 0, false)) {
+            TP_UNROLL
+            for (int i = 0; i < count; i++) {
+                if (missing_ >> i / per_window & 1) {
+                    v[i][0] = v[i][1] = source.levels.black[Step::colour_of(i / per_window)];
+                }
+            }
+        }
+    }
+
+private:
+    template <typename Sample>
+    TP_INLINE static float read_bits(const Sample *from)
+    {
+        const Sample sample = __ldg(from);
+        return sizeof sample == sizeof(float) ? sample : __int_as_float(sample);
     }
 
     template <typename Sample>
-    TP_INLINE void read_inside(const tp_source &source, const Step &windows)
-    {
-        read_with([&](int window, int x, int y, int further) {
-            const int at = windows.first[window] + (y * source.stride + x * Step::channels);
-            return static_cast<float>(
-                __ldg(static_cast<const Sample *>(source.pixels) + at + further * Step::channels));
-        });
-    }
-
-    TP_INLINE void read(const tp_pass &pass, int camera, const Step &windows)
+    TP_INLINE void read_as(const tp_pass &pass, int camera, const Step &windows)
     {
         const tp_source &source = pass.sources[camera];
-        if (!windows.inside) {
-            read_with([&](int window, int x, int y, int further) {
-                const tp_placement at = windows.corner(window);
-                const tp_lattice origin = Step::origin_of(pass, at, window);
-                return at.kernel < 0
-                           ? source.levels.black[Step::colour_of(window)]
-                           : tp_read_mirrored(&pass, camera, at.left + origin.x + x + further,
-                                              at.top + origin.y + y, Step::colour_of(window));
-            });
-        } else if (source.sample == TP_SAMPLE_F32) {
-            read_inside<float>(source, windows);
-        } else if (source.sample == TP_SAMPLE_U16) {
-            read_inside<uint16_t>(source, windows);
-        } else {
-            read_inside<uint8_t>(source, windows);
+        const auto *pixels = static_cast<const Sample *>(source.pixels);
+        missing_ = 0;
+        if (__builtin_expect(windows.inside, true)) {
+            TP_UNROLL
+            for (int i = 0; i < count; i++) {
+                const Sample *first =
+                    pixels + (windows.first[i / per_window] +
+                              (y_of(i) * source.stride + x_of(i) * Step::channels));
+                v[i][0] = read_bits(first);
+                v[i][1] = read_bits(first + 2 * Step::channels);
+            }
+            return;
+        }
+        TP_UNROLL
+        for (int i = 0; i < 2 * count; i++) {
+            const int window = i / 2 / per_window;
+            const tp_placement at = windows.corner(window);
+            const tp_lattice origin = Step::origin_of(pass, at, window);
+            const int index =
+                tp_mirrored_index(&pass, camera, at.left + origin.x + x_of(i / 2) + i % 2 * 2,
+                                  at.top + origin.y + y_of(i / 2), Step::colour_of(window));
+            missing_ |= tp_misses_frame(at) << window;
+            v[i / 2][i % 2] = read_bits(pixels + (tp_misses_frame(at) ? 0 : index));
         }
     }
+
+    // Of a lattice's first sample in this lane, from the window's.
+    TP_INLINE static int x_of(int lattice)
+    {
+        return 4 * lane_t() + lattice % per_window / 2;
+    }
+
+    TP_INLINE static int y_of(int lattice)
+    {
+        return 2 * lane_g() + lattice % per_window % 2;
+    }
+
+    unsigned missing_ = 0; // a bit a window
 };
 
 // A lattice's two samples, less `level` and windowed.
@@ -139,32 +179,33 @@ TP_INLINE void analyse_mosaic(const Matrix &forward, const tp_levels &levels,
     }
 }
 
-// `kernels` points at this lane's share of the first one.
-TP_INLINE Bins read_kernel(const float2 *kernels, int index)
+// `at` is this lane's share.
+TP_INLINE Bins read_kernel(const float2 *at)
 {
-    const float2 *at = kernels + static_cast<size_t>(max(index, 0)) * (TP_TILE_SIZE / 2);
     const float2 a = __ldg(at), b = __ldg(at + 32), c = __ldg(at + 64), d = __ldg(at + 96);
     return {{{{a.x, b.x}, {c.x, d.x}}, {{a.y, b.y}, {c.y, d.y}}}};
 }
 
-// All loads come first, so that their latencies overlap.
+// The kernels are loaded first, so that the transforms hide their latency.
 template <tp_layout Layout>
-TP_INLINE void convert(const tp_pass &pass, const Matrix &forward, int camera,
-                       const Windows<Layout> &windows, Bins *z)
+TP_INLINE void convert(const tp_pass &pass, Wants wants, const Matrix &forward, int camera,
+                       const Windows<Layout> &windows, Samples<Layout> &samples, Bins *z)
 {
     constexpr int colours = colours_of(Layout);
-    Samples<Layout> samples;
-    samples.read(pass, camera, windows);
     const auto *kernel_bins = reinterpret_cast<const float2 *>(pass.sources[camera].kernel_bins);
-    Bins kernels[colours];
-    if (kernel_bins) {
+    const bool has_kernels = wants(Wants::every_kernel) || kernel_bins;
+    Bins kernels[colours] = {}; // unset, they would hold their registers all along
+    if (has_kernels) {
+        const float2 *first =
+            kernel_bins +
+            (static_cast<ptrdiff_t>(windows.first_kernel) * (TP_TILE_SIZE / 2) + lane_index());
         TP_UNROLL
-        for (int i = 0; i < colours; i++) {
-            kernels[windows.colour_of(i)] =
-                read_kernel(kernel_bins + lane_index(), windows.kernel[i]);
+        for (int k = 0; k < colours; k++) {
+            kernels[k] = read_kernel(first + k * (TP_TILE_SIZE / 2));
         }
     }
 
+    samples.settle(pass.sources[camera]);
     if constexpr (Layout == TP_LAYOUT_BAYER) {
         analyse_mosaic(forward, pass.sources[camera].levels, samples.v, windows.start, z);
     } else {
@@ -174,7 +215,7 @@ TP_INLINE void convert(const tp_pass &pass, const Matrix &forward, int camera,
                                  windows.start[k]);
         }
     }
-    if (kernel_bins) {
+    if (has_kernels) {
         TP_UNROLL
         for (int k = 0; k < colours; k++) {
             z[k] = {{tp_convolve(z[k].at[0], kernels[k].at[0]),
@@ -183,10 +224,20 @@ TP_INLINE void convert(const tp_pass &pass, const Matrix &forward, int camera,
     }
 }
 
+template <tp_layout Layout>
+TP_INLINE void convert(const tp_pass &pass, const Matrix &forward, int camera,
+                       const Windows<Layout> &windows, Bins *z)
+{
+    Samples<Layout> samples;
+    samples.read(pass, camera, windows);
+    convert(pass, Wants(), forward, camera, windows, samples, z);
+}
+
 // A camera's corrected spectra, from whichever source the pass has.
 template <tp_layout Layout>
 TP_INLINE void find_spectra(const tp_pass &pass, Wants wants, const Matrix &forward, int camera,
-                            int tile, const Windows<Layout> &windows, Bins *z)
+                            int tile, const Windows<Layout> &windows, Samples<Layout> &samples,
+                            Bins *z)
 {
     if (wants(Wants::stored_spectra)) {
         TP_UNROLL
@@ -194,7 +245,7 @@ TP_INLINE void find_spectra(const tp_pass &pass, Wants wants, const Matrix &forw
             z[k] = import_bins(pass.stored_spectra + tp_spectrum_at(&pass, camera, k, tile));
         }
     } else {
-        convert(pass, forward, camera, windows, z);
+        convert(pass, wants, forward, camera, windows, samples, z);
     }
 }
 

@@ -61,13 +61,13 @@ TP_INLINE Bins cross_spectrum(const tp_pass &pass, Wants wants, const SharedBins
 class SurfaceWriter
 {
 public:
-    TP_INLINE SurfaceWriter(const tp_pass &pass, const tp_cuda_tables &tables,
+    TP_INLINE SurfaceWriter(const tp_pass &pass, Wants wants, const tp_cuda_tables &tables,
                             StoredFragment &scratch)
         : area((2 * pass.radius + 1) * (2 * pass.radius + 1)),
-          basis_(tables.surface[pass.radius - 1][lane_index()]),
+          basis_(tables.surface[pass.radius - 1].load()),
           order_(tables.surface_order[pass.radius - 1][lane_index()]),
           low_pass_(gains_of(pass.filters->surface)), fat_zero_squared_(pass.fat_zero_squared),
-          scratch_(scratch)
+          is_wide_(wants(Wants::wide_surfaces)), scratch_(scratch)
     {
     }
 
@@ -80,9 +80,10 @@ public:
         __syncwarp();
         scratch_.store(values);
         __syncwarp();
-        copy<0, 3>(to); // enough for radius 4
-        if (area > 3 * 32) {
-            copy<3, 8>(to);
+        constexpr int side = 2 * Wants::narrow_radius + 1, narrow = (side * side + 31) / 32;
+        copy<0, narrow>(to);
+        if (is_wide_) {
+            copy<narrow, 8>(to);
         }
     }
 
@@ -94,7 +95,8 @@ private:
     {
         TP_UNROLL
         for (int i = First; i < End; i++) {
-            const float value = scratch_[(i < 4 ? order_.x : order_.y) >> 8 * (i % 4) & 255];
+            const float value =
+                scratch_[__byte_perm(i < 4 ? order_.x : order_.y, 0, 0x4440 + i % 4)];
             if (32 * i < area - lane_index()) {
                 to[32 * i] = value;
             }
@@ -105,26 +107,27 @@ private:
     uint2 order_;
     float2 low_pass_;
     float fat_zero_squared_;
+    bool is_wide_;
     StoredFragment &scratch_;
 };
 
-// Takes every `stride`-th pair from `first`.
+// Takes every `stride`-th pair from `first` to `end`.
 template <int Colours>
 TP_INLINE void correlate_pairs(const tp_pass &pass, Wants wants, const SurfaceWriter &writer,
-                               const SharedBins *planes, int tile, int first, int stride)
+                               const SharedBins *planes, int tile, int first, int end, int stride)
 {
     const size_t first_of_tile = static_cast<size_t>(tile) * pass.pair_count;
     if (wants(Wants::correlation)) {
         float *to = pass.correlation + first_of_tile * writer.area + lane_index();
 #pragma unroll 1
-        for (int pair = first; pair < pass.pair_count; pair += stride) {
+        for (int pair = first; pair < end; pair += stride) {
             writer.write(cross_spectrum<Colours>(pass, wants, planes, pair),
                          to + pair * writer.area);
         }
     }
     if (wants(Wants::cross_spectra)) {
 #pragma unroll 1
-        for (int pair = first; pair < pass.pair_count; pair += stride) {
+        for (int pair = first; pair < end; pair += stride) {
             export_bins(pass.cross_spectra + (first_of_tile + pair) * TP_TILE_SIZE,
                         cross_spectrum<Colours>(pass, wants, planes, pair));
         }

@@ -11,13 +11,25 @@
 #include "kernels/math/spectrum.h"
 
 // A lane's share of a matrix: [column half][row half], two columns in each.
-struct alignas(16) Matrix {
+struct Matrix {
     unsigned high[2][2], low[2][2];
     unsigned minus_identity; // 8x8, for split(); loading it is cheaper than making it
 };
 
+// Laid out so that a warp reads whole lines.
+struct StoredMatrix {
+    uint4 high[32], low[32];
+    unsigned minus_identity[32];
+
+    TP_INLINE Matrix load() const
+    {
+        const uint4 a = high[threadIdx.x], b = low[threadIdx.x];
+        return {{{a.x, a.y}, {a.z, a.w}}, {{b.x, b.y}, {b.z, b.w}}, minus_identity[threadIdx.x]};
+    }
+};
+
 struct tp_cuda_tables {
-    Matrix forward[32], inverse[32], surface[TP_RADIUS_LIMIT][32];
+    StoredMatrix forward, inverse, surface[TP_RADIUS_LIMIT];
     // Byte i: the place in a stored fragment of a surface's value 32 i + lane.
     uint2 surface_order[TP_RADIUS_LIMIT][32];
 };

@@ -22,11 +22,12 @@ struct alignas(Count * sizeof(float)) Floats {
     }
 };
 
-// Fuses `Count` pixels at once. `corners` has each camera's first pixel if some camera misses part
-// of the tile or is dazzled, and is null otherwise.
+// Fuses `Count` pixels at once. It is `partly_seen` if some camera misses part of the tile or is
+// dazzled; only then are the cameras' packed `corners` read.
 template <int Colours, int Count>
-TP_INLINE void fuse_pixels(const tp_pass &pass, int cameras, CameraPlanes<Colours> *planes,
-                           const int2 *corners, int index)
+TP_INLINE void fuse_pixels(const tp_pass &pass, Wants wants, int cameras,
+                           CameraPlanes<Colours> *planes, bool partly_seen, const int *corners,
+                           int index)
 {
     using Some = Floats<Count>;
     tp_witnesses pixels[Count];
@@ -46,8 +47,8 @@ TP_INLINE void fuse_pixels(const tp_pass &pass, int cameras, CameraPlanes<Colour
     Some texture[Colours + 1] = {};
     TP_UNROLL
     for (int i = 0; i < Count; i++) {
-        pixels[i].partly_seen = corners != nullptr;
-        if (corners) {
+        pixels[i].partly_seen = partly_seen;
+        if (partly_seen) {
             const int2 at = SharedPlane::position_of(index + i);
             TP_FOR_CAMERAS (c, cameras) {
                 float brightest = planes[c].at[0][index + i];
@@ -55,8 +56,9 @@ TP_INLINE void fuse_pixels(const tp_pass &pass, int cameras, CameraPlanes<Colour
                 for (int k = 1; k < Colours; k++) {
                     brightest = fmaxf(brightest, planes[c].at[k][index + i]);
                 }
-                tp_add_witness(&pass, c, static_cast<float>(corners[c].x + at.x),
-                               static_cast<float>(corners[c].y + at.y), brightest, &pixels[i]);
+                const tp_placement corner = unpack_corner(corners[c]);
+                tp_add_witness(&pass, c, static_cast<float>(corner.left + at.x),
+                               static_cast<float>(corner.top + at.y), brightest, &pixels[i]);
             }
         }
         texture[Colours].at[i] =
@@ -74,7 +76,9 @@ TP_INLINE void fuse_pixels(const tp_pass &pass, int cameras, CameraPlanes<Colour
                 texture[k].at[i] += share[i][c] * values.at[i];
             }
         }
-        Some::in(planes[c].at[0], index) = shares;
+        if (wants(Wants::weights | Wants::fused_tiles)) {
+            Some::in(planes[c].at[0], index) = shares;
+        }
     }
     TP_UNROLL
     for (int k = 0; k <= Colours; k++) {
@@ -82,23 +86,50 @@ TP_INLINE void fuse_pixels(const tp_pass &pass, int cameras, CameraPlanes<Colour
     }
 }
 
+template <int Colours, int Count>
+TP_INLINE void fuse_tile(const tp_pass &pass, Wants wants, int cameras,
+                         CameraPlanes<Colours> *planes, bool partly_seen, const int *corners,
+                         int thread)
+{
+    __builtin_assume(thread >= 0 && thread < 32 * cameras);
+#pragma unroll 1
+    for (int first = 0; first < TP_TILE_SIZE; first += Count * 32 * cameras) {
+        if (first + Count * thread < TP_TILE_SIZE) {
+            fuse_pixels<Colours, Count>(pass, wants, cameras, planes, partly_seen, corners,
+                                        first + Count * thread);
+        }
+    }
+}
+
+// Each count has its own code, as loops that are unrolled for sixteen cameras are slow for fewer.
+template <int Colours, int Least, int Most>
+TP_INLINE void fuse_any_count(const tp_pass &pass, Wants wants, CameraPlanes<Colours> *planes,
+                              bool partly_seen, const int *corners, int thread)
+{
+    constexpr int middle = (Least + Most) / 2;
+    if constexpr (Least == Most) {
+        fuse_tile<Colours, 1>(pass, wants, Least, planes, partly_seen, corners, thread);
+    } else if (pass.cameras <= middle) {
+        fuse_any_count<Colours, Least, middle>(pass, wants, planes, partly_seen, corners, thread);
+    } else {
+        fuse_any_count<Colours, middle + 1, Most>(pass, wants, planes, partly_seen, corners,
+                                                  thread);
+    }
+}
+
 // `Cameras` is 0 where the count is not known at compile time.
 template <int Colours, int Cameras>
-TP_INLINE void fuse(const tp_pass &pass, CameraPlanes<Colours> *planes, const int2 *corners,
-                    int thread)
+TP_INLINE void fuse(const tp_pass &pass, Wants wants, CameraPlanes<Colours> *planes,
+                    bool partly_seen, const int *corners, int thread)
 {
-    const int cameras = Cameras > 0 ? Cameras : pass.cameras;
-    if (Cameras > 0 && !corners) {
-        constexpr int count = Cameras <= 4 ? 2 : 1;
-#pragma unroll 1
-        for (int index = count * thread; index < TP_TILE_SIZE; index += count * 32 * cameras) {
-            fuse_pixels<Colours, count>(pass, cameras, planes, nullptr, index);
-        }
+    if constexpr (Cameras == 0) {
+        fuse_any_count<Colours, 1, TP_CAMERA_LIMIT>(pass, wants, planes, partly_seen, corners,
+                                                    thread);
+    } else if (partly_seen) {
+        fuse_tile<Colours, 1>(pass, wants, Cameras, planes, true, corners, thread);
     } else {
-#pragma unroll 1
-        for (int index = thread; index < TP_TILE_SIZE; index += 32 * cameras) {
-            fuse_pixels<Colours, 1>(pass, cameras, planes, corners, index);
-        }
+        fuse_tile<Colours, Cameras <= 4 ? 2 : 1>(pass, wants, Cameras, planes, false, corners,
+                                                 thread);
     }
 }
 

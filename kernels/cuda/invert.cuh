@@ -19,10 +19,10 @@ struct SharedPlane : StoredFragment {
         return reinterpret_cast<float2 *>(halves)[index];
     }
 
-    // Columns 4 t to 4 t + 3 of a row.
-    TP_INLINE float4 row(int y)
+    // Columns 4 t to 4 t + 3 of a row, or of the one an even number `below` it.
+    TP_INLINE float4 row(int y, int below = 0)
     {
-        const int index = y / 2 * 8 + 2 * lane_t() + y % 2;
+        const int index = (y >> 1) * 8 + 2 * lane_t() + (y & 1) + 4 * below;
         const float2 even = two(index), odd = two(index + 64);
         return {even.x, odd.x, even.y, odd.y};
     }
@@ -65,8 +65,9 @@ TP_INLINE Fragment find_signatures(const tp_fusion &fusion, int colour, const Fr
                 lane_g() == 7 * y || (x == 0 && lane_t() == 0) || (x == 3 && lane_t() == 3);
             const float smoothed =
                 tp_smooth(colour, term[y][x], term[y + 1][x], term[y + 2][x], blur[y][x]);
-            signatures.v[at] =
-                tp_colour_signature(&fusion, colour, is_outermost ? pixels.v[at] : smoothed);
+            signatures.v[at] = tp_colour_signature(
+                &fusion, colour,
+                is_outermost ? tp_smoothing_gain(colour) * pixels.v[at] : smoothed);
         }
     }
     return signatures;

@@ -6,84 +6,99 @@
 
 #include "kernels/cuda/invert.cuh"
 
-// A warp's view of the frame: each lane has four pixels of one row of the tile's upper half.
+// A block's view of the frame: each lane has four pixels of one row of the tile's upper half. It
+// lies in shared memory, since registers are short.
 class OverlapAdder
 {
 public:
-    TP_INLINE OverlapAdder(const tp_pass &pass, Wants wants, int tile_x)
-        : x_(8 * tile_x - 4 + 4 * lane_t())
+    // By one warp.
+    TP_INLINE void set_up(const tp_pass &pass, Wants wants, int tile_x)
     {
-        const bool is_unshared = tp_is_unshared(4 * lane_t(), tile_x, pass.tiles_x);
-        const int count = x_ < 0 ? 0 : max(min(pass.width - x_, 4), 0);
-        mode_ = count | (tile_x % 2 == 1 && !is_unshared ? adds : 0) |
-                (count == 4 && wants(Wants::aligned_rows) ? as_vector : 0);
-        TP_UNROLL
-        for (int i = 0; i < 4; i++) {
-            along_x_[i] = is_unshared ? 1.0f : tp_blend(static_cast<float>(4 * lane_t() + i));
+        const int lane = lane_index();
+        if (lane >= 16) {
+            return;
+        }
+        const bool is_unshared = tp_is_unshared(lane, tile_x, pass.tiles_x);
+        const float blend = tp_blend(static_cast<float>(lane));
+        rising_[lane] = blend;
+        along_x_[lane] = is_unshared ? 1.0f : blend;
+        if (lane % 4 == 0) {
+            const int x = 8 * tile_x - 4 + lane;
+            const int count = x < 0 ? 0 : max(min(pass.width - x, 4), 0);
+            const bool is_second = (tile_x % 2 == 1 && !is_unshared) || wants(Wants::tile_list);
+            fours_[lane / 4] = {x, count == 0 ? 0 : count | (is_second ? adds : stores)};
         }
     }
 
     struct Row {
         int at, mode;
-        float upper, lower;
+        float upper[4], carried[4]; // the weights of this tile, and of the one above
     };
 
     // A tile that `repeats` only starts the carry.
     TP_INLINE Row row(const tp_pass &pass, int tile_y, bool repeats) const
     {
         const int y = 8 * tile_y - 4 + lane_g();
-        const float rising = tp_blend(static_cast<float>(lane_g()));
-        return {y * pass.width + x_, repeats || y < 0 || y >= pass.height ? 0 : mode_,
-                tp_is_unshared(0, tile_y, pass.tiles_y) ? 1.0f : rising,
-                tp_is_unshared(8, tile_y, pass.tiles_y) ? 1.0f : 1.0f - rising};
+        const float rising = tp_is_unshared(0, tile_y, pass.tiles_y)       ? 1.0f
+                             : tp_is_unshared(8, tile_y - 1, pass.tiles_y) ? 0.0f
+                                                                           : rising_[lane_g()];
+        const Four four = fours_[lane_t()];
+        Row row = {y * pass.width + four.x, repeats || y < 0 || y >= pass.height ? 0 : four.mode};
+        TP_UNROLL
+        for (int i = 0; i < 4; i++) {
+            row.upper[i] = along_x_[4 * lane_t() + i] * rising;
+            row.carried[i] = along_x_[4 * lane_t() + i] * (1.0f - rising);
+        }
+        return row;
     }
 
     // Adds `Count` planes to as many consecutive planes of the frame.
     template <int Count>
-    TP_INLINE void add(const tp_pass &pass, const Row &row, SharedPlane *planes, float4 *carries,
-                       float *frames, int first_frame) const
+    TP_INLINE void add(const tp_pass &pass, Wants wants, const Row &row, SharedPlane *planes,
+                       float4 *carries, float *frames, int first_frame) const
     {
+        const int size = pass.width * pass.height;
         float4 sums[Count];
+        float *to[Count];
         TP_UNROLL
         for (int k = 0; k < Count; k++) {
-            const float4 upper = planes[k].row(lane_g()), lower = planes[k].row(lane_g() + 8);
-            const float4 carry = carries[k];
-            sums[k] = {(carry.x + upper.x * row.upper) * along_x_[0],
-                       (carry.y + upper.y * row.upper) * along_x_[1],
-                       (carry.z + upper.z * row.upper) * along_x_[2],
-                       (carry.w + upper.w * row.upper) * along_x_[3]};
-            carries[k] = {lower.x * row.lower, lower.y * row.lower, lower.z * row.lower,
-                          lower.w * row.lower};
+            const float4 upper = planes[k].row(lane_g()), carry = carries[k];
+            sums[k] = {carry.x * row.carried[0] + upper.x * row.upper[0],
+                       carry.y * row.carried[1] + upper.y * row.upper[1],
+                       carry.z * row.carried[2] + upper.z * row.upper[2],
+                       carry.w * row.carried[3] + upper.w * row.upper[3]};
+            carries[k] = planes[k].row(lane_g(), 8);
+            to[k] = k == 0 ? frames + static_cast<ptrdiff_t>(first_frame) * size + row.at
+                           : to[k - 1] + size;
         }
-        const ptrdiff_t size = pass.width * pass.height;
-        float *to = frames + (first_frame * size + row.at);
-        if (row.mode & as_vector) {
+        if (!wants(Wants::aligned_rows)) {
             TP_UNROLL
             for (int k = 0; k < Count; k++) {
-                write_vector(to + k * size, sums[k], row.mode);
+                write_floats(to[k], sums[k], row.mode);
             }
-        } else if (row.mode & count_bits) {
+        } else if (row.mode & stores) {
             TP_UNROLL
             for (int k = 0; k < Count; k++) {
-                write_floats(to + k * size, sums[k], row.mode);
+                *reinterpret_cast<float4 *>(to[k]) = sums[k];
+            }
+        } else if (row.mode & adds) {
+            TP_UNROLL
+            for (int k = 0; k < Count; k++) {
+                add_vector(to[k], sums[k]);
             }
         }
     }
 
 private:
-    enum Mode { count_bits = 7, adds = 8, as_vector = 16 };
+    enum Mode { count_bits = 7, adds = 8, stores = 16 };
 
-    TP_INLINE static void write_vector(float *to, float4 sum, int mode)
+    TP_INLINE static void add_vector(float *to, float4 sum)
     {
-        if (!(mode & adds)) {
-            *reinterpret_cast<float4 *>(to) = sum;
-        } else {
-#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
-            atomicAdd(reinterpret_cast<float4 *>(to), sum);
+#if __CUDA_ARCH__ >= 900
+        atomicAdd(reinterpret_cast<float4 *>(to), sum);
 #else
-            write_floats(to, sum, mode);
+        write_floats(to, sum, adds | 4);
 #endif
-        }
     }
 
     // Nothing else writes these pixels; an atomic add just spares the wait for a load.
@@ -100,6 +115,10 @@ private:
         }
     }
 
-    int x_, mode_;
-    float along_x_[4];
+    struct alignas(8) Four {
+        int x, mode;
+    };
+
+    alignas(16) float along_x_[16], rising_[16];
+    Four fours_[4];
 };

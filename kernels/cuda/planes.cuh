@@ -49,7 +49,7 @@ TP_INLINE tp_window_pixel tp_pixel_in_part(const tp_planes * /*planes*/, int par
 TP_INLINE void tp_synthesise(const tp_planes *planes, const tp_bin bins[TP_BIN_PARTS],
                              float pixels[TP_PIXEL_PARTS])
 {
-    const Matrix inverse = planes->tables->inverse[lane_index()];
+    const Matrix inverse = planes->tables->inverse.load();
     const Fragment values = synthesise(inverse, {{bins[0], bins[1]}});
     TP_FOR_PARTS (part, TP_PIXEL_PARTS) {
         pixels[part] = values.v[pixel_value(part / 4, part % 4)];

@@ -34,20 +34,20 @@ TP_INLINE unsigned convert_to_luma(const tp_pass &pass, const tp_planes &planes,
                                    const tp_refiner &refiner = {})
 {
     constexpr int colours = colours_of(Layout);
-    const Matrix forward = planes.tables->forward[lane_index()];
-    Placements<Layout> placements;
+    const Matrix forward = planes.tables->forward.load();
+    __shared__ Windows<Layout> steps[warps][Placements<Layout>::most_steps];
+    Placements<Layout> placements(steps[warp_index()]);
     unsigned members = 0;
 #pragma unroll 1
     for (int camera = 0; camera < pass.cameras; camera++) {
-        const int step = camera % placements.steps;
-        if (step == 0) {
+        if (placements.is_due(camera)) {
             placements.find(pass, min(camera + lane_g(), pass.cameras - 1), tile);
         }
         if (!tp_must_convert(&pass, &refiner, camera, tile)) {
             members |= refiner.team.members & 1U << camera;
             continue;
         }
-        const Windows<Layout> windows = placements.get(step);
+        const Windows<Layout> windows = placements.get(camera);
         if (windows.inside || tp_sees_enough(&pass, windows.corner(windows.green), tile)) {
             members |= 1U << camera;
         }
@@ -55,7 +55,7 @@ TP_INLINE unsigned convert_to_luma(const tp_pass &pass, const tp_planes &planes,
         convert(pass, forward, camera, windows, z);
         planes.cameras[camera].store(mix<colours>(z, pass.filters->correlation));
     }
-    return members;
+    return __shfl_sync(all_lanes, members, 0); // so the compiler knows that all lanes agree
 }
 
 // A count of cameras other than 0 unrolls the loops over them.

@@ -7,13 +7,14 @@ namespace
 
 constexpr int warps = 8;
 
-__global__ void surfaces_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables)
+__global__ void surfaces_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables,
+                                Wants wants)
 {
     __shared__ StoredFragment scratch[warps];
     const int warp = warp_index();
     const size_t surface = blockIdx.x * warps + warp;
     if (surface < static_cast<size_t>(pass.tile_count)) {
-        const SurfaceWriter writer(pass, *tables, scratch[warp]);
+        const SurfaceWriter writer(pass, wants, *tables, scratch[warp]);
         writer.write(import_bins(pass.stored_spectra + surface * TP_TILE_SIZE),
                      pass.correlation + surface * writer.area + lane_index());
     }
@@ -25,7 +26,7 @@ cudaError_t tp_launch_surfaces(const tp_gpu *gpu, const tp_pass *pass)
 {
     if (pass->tile_count > 0) {
         surfaces_kernel<<<(pass->tile_count + warps - 1) / warps, dim3(32, warps), 0,
-                          gpu->stream>>>(*pass, gpu->tables);
+                          gpu->stream>>>(*pass, gpu->tables, Wants(*pass));
     }
     return cudaGetLastError();
 }

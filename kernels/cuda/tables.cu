@@ -7,10 +7,9 @@ namespace
 {
 
 template <typename Element>
-__device__ Matrix lay_out(Element element)
+__device__ void lay_out(StoredMatrix &m, Element element)
 {
-    Matrix m;
-    m.minus_identity =
+    m.minus_identity[lane_index()] =
         pack(lane_g() == 2 * lane_t() ? -1.0f : 0.0f, lane_g() == 2 * lane_t() + 1 ? -1.0f : 0.0f);
     for (int h = 0; h < 2; h++) {
         for (int r = 0; r < 2; r++) {
@@ -20,11 +19,10 @@ __device__ Matrix lay_out(Element element)
                 high[e] = __uint_as_float(pack(0.0f, static_cast<float>(value)));
                 low[e] = static_cast<float>(value - high[e]);
             }
-            m.high[h][r] = pack(high[0], high[1]);
-            m.low[h][r] = pack(low[0], low[1]);
+            (&m.high[lane_index()].x)[2 * h + r] = pack(high[0], high[1]);
+            (&m.low[lane_index()].x)[2 * h + r] = pack(low[0], low[1]);
         }
     }
-    return m;
 }
 
 __device__ uint2 surface_order(int side)
@@ -43,13 +41,13 @@ __device__ uint2 surface_order(int side)
 
 __global__ void tables_kernel(tp_cuda_tables *tables)
 {
-    tables->forward[lane_index()] =
-        lay_out([](int row, int column) { return tp_forward_basis(row, pixel_of(column)); });
-    tables->inverse[lane_index()] =
-        lay_out([](int row, int column) { return tp_inverse_basis(pixel_of(row), column); });
+    lay_out(tables->forward,
+            [](int row, int column) { return tp_forward_basis(row, pixel_of(column)); });
+    lay_out(tables->inverse,
+            [](int row, int column) { return tp_inverse_basis(pixel_of(row), column); });
     for (int radius = 1; radius <= TP_RADIUS_LIMIT; radius++) {
-        tables->surface[radius - 1][lane_index()] =
-            lay_out([=](int row, int column) { return tp_surface_basis(row - radius, column); });
+        lay_out(tables->surface[radius - 1],
+                [=](int row, int column) { return tp_surface_basis(row - radius, column); });
         tables->surface_order[radius - 1][lane_index()] = surface_order(2 * radius + 1);
     }
 }

@@ -1,6 +1,8 @@
 // What a pass asks for, in one word that stays in a register.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/math/correlation.h"
 #include "kernels/math/texture.h"
 
@@ -18,11 +20,18 @@ public:
         fused_tiles = 1U << 7,
         colours_apart = 1U << 8,
         aligned_rows = 1U << 9, // of every overlap-added output, to 16 bytes
+        tile_list = 1U << 10,
+        every_kernel = 1U << 11, // each camera has them
+        wide_surfaces = 1U << 12,
 
         pairs = correlation | cross_spectra,
         fusion = texture | weights | fused_tiles,
         overlap_add = images | texture | weights,
     };
+
+    static constexpr int narrow_radius = 4;
+
+    Wants() = default;
 
     explicit Wants(const tp_pass &pass)
     {
@@ -39,6 +48,26 @@ public:
         set(fused_tiles, pass.texture_tiles || pass.weight_tiles);
         set(colours_apart, pass.correlated_planes > 1);
         set(aligned_rows, starts % sizeof(float4) == 0);
+        set(wide_surfaces, pass.radius > narrow_radius);
+        set(tile_list, pass.tiles);
+        set(every_kernel, std::all_of(pass.sources, pass.sources + pass.cameras,
+                                      [](const tp_source &source) { return source.kernel_bins; }));
+    }
+
+    // A kernel is compiled for passes that have all the flags `Always`, and besides them only some
+    // of `Maybe`.
+    template <unsigned Always, unsigned Maybe>
+    TP_HOST_INLINE Wants known_as() const
+    {
+        Wants known;
+        known.flags_ = Always | (flags_ & Maybe);
+        return known;
+    }
+
+    template <unsigned Always, unsigned Maybe>
+    bool fit() const
+    {
+        return known_as<Always, Maybe>().flags_ == flags_;
     }
 
     // True if any of the flags is set.

@@ -10,15 +10,14 @@ class PixelWriter
 public:
     using Row = OverlapAdder::Row;
 
-    TP_INLINE PixelWriter(const tp_pass &pass, Wants wants, int camera, int tile_x,
-                          CameraPlanes<Colours> &own)
-        : adder(pass, wants, tile_x), camera_(camera), own_(own)
+    TP_INLINE PixelWriter(const OverlapAdder &adder, int camera, CameraPlanes<Colours> &own)
+        : adder_(adder), camera_(camera), own_(own)
     {
     }
 
-    TP_INLINE void add_images(const tp_pass &pass, const Row &row)
+    TP_INLINE void add_images(const tp_pass &pass, Wants wants, const Row &row)
     {
-        adder.add<Colours>(pass, row, own_.at, images_, pass.images, camera_ * Colours);
+        adder_.add<Colours>(pass, wants, row, own_.at, images_, pass.images, camera_ * Colours);
     }
 
     TP_INLINE void add_fused(const tp_pass &pass, Wants wants, const Row &row)
@@ -26,12 +25,12 @@ public:
         TP_UNROLL
         for (int i = 0; i < dealt_planes; i++) {
             if (wants(Wants::texture) && channel(pass, i) <= Colours) {
-                adder.add<1>(pass, row, &own_.at[1 + i], &texture_[i], pass.texture,
-                             channel(pass, i));
+                adder_.add<1>(pass, wants, row, &own_.at[1 + i], &texture_[i], pass.texture,
+                              channel(pass, i));
             }
         }
         if (wants(Wants::weights)) {
-            adder.add<1>(pass, row, &own_.at[0], &weight_, pass.weights, camera_);
+            adder_.add<1>(pass, wants, row, &own_.at[0], &weight_, pass.weights, camera_);
         }
     }
 
@@ -47,17 +46,16 @@ public:
         }
     }
 
-    OverlapAdder adder;
-
 private:
     static constexpr int dealt_planes = Colours / (Cameras > 0 ? Cameras : 1) + 1;
 
     // The i-th of the texture's planes that texture_plane() deals to this camera.
     TP_INLINE int channel(const tp_pass &pass, int i) const
     {
-        return camera_ + i * pass.cameras;
+        return camera_ + i * (Cameras > 0 ? Cameras : pass.cameras);
     }
 
+    const OverlapAdder &adder_;
     int camera_;
     CameraPlanes<Colours> &own_;
     float4 images_[Colours] = {}, texture_[dealt_planes] = {}, weight_ = {};

@@ -84,6 +84,11 @@ TP_INLINE tp_placement tp_place(const tp_pass *pass, int camera, int colour, int
     return outside;
 }
 
+TP_INLINE bool tp_misses_frame(tp_placement at)
+{
+    return at.left <= -16;
+}
+
 TP_INLINE bool tp_is_inside(const tp_pass *pass, tp_placement at)
 {
     return (unsigned)at.left <= (unsigned)(pass->width - 16) &&
@@ -116,14 +121,19 @@ TP_INLINE float tp_read_sample(const void *pixels, tp_sample sample, ptrdiff_t i
                                      : ((const float *)pixels)[index];
 }
 
-/* A pixel up to 15 away from the frame. Only an RGB image has a sample for each colour. */
+/* Of a pixel up to 15 away from the frame. Only an RGB image has a sample for each colour. */
+TP_INLINE int tp_mirrored_index(const tp_pass *pass, int camera, int x, int y, int colour)
+{
+    const int column = tp_mirror(x, pass->width);
+    return tp_mirror(y, pass->height) * pass->sources[camera].stride +
+           (pass->layout == TP_LAYOUT_RGB ? 3 * column + colour : column);
+}
+
 TP_INLINE float tp_read_mirrored(const tp_pass *pass, int camera, int x, int y, int colour)
 {
     const tp_source *source = &pass->sources[camera];
-    const int column = tp_mirror(x, pass->width);
-    const int at = tp_mirror(y, pass->height) * source->stride +
-                   (pass->layout == TP_LAYOUT_RGB ? 3 * column + colour : column);
-    return tp_read_sample(source->pixels, source->sample, at);
+    return tp_read_sample(source->pixels, source->sample,
+                          tp_mirrored_index(pass, camera, x, y, colour));
 }
 
 /* In a mosaic's window, red and blue each fill one lattice of 8x8 pixels and green two. */

@@ -34,18 +34,25 @@ TP_INLINE tp_vf tp_column_term(int colour, tp_vf pixel, tp_vf row_blur)
     return colour == TP_GREEN ? pixel : row_blur;
 }
 
+/* Of that filter. */
+TP_INLINE float tp_smoothing_gain(int colour)
+{
+    return colour == TP_GREEN ? 8.0f : 16.0f;
+}
+
 /* From the column terms of three rows, and the middle row's blur. */
 TP_INLINE tp_vf tp_smooth(int colour, tp_vf above, tp_vf centre, tp_vf below, tp_vf row_blur)
 {
-    const tp_vf column_blur = tp_blur3(above, centre, below);
-    return colour == TP_GREEN ? (column_blur + row_blur) * 0.125f : column_blur * 0.0625f;
+    return tp_blur3(above, centre, colour == TP_GREEN ? below + row_blur : below);
 }
 
-/* A smoothed colour as cameras compare it: a square root makes shot noise level. */
+/* A smoothed colour, with that gain, as cameras compare it: a square root makes shot noise level.
+ */
 TP_INLINE tp_vf tp_colour_signature(const tp_fusion *fusion, int colour, tp_vf smoothed)
 {
-    const tp_vf root = tp_rsqrt(tp_max(smoothed, tp_splat(fusion->shot_floor)));
-    return smoothed * fusion->scale[colour] * root;
+    const float gain = tp_smoothing_gain(colour);
+    const tp_vf root = tp_rsqrt(tp_max(smoothed, tp_splat(gain * fusion->shot_floor)));
+    return smoothed * (fusion->scale[colour] * sqrtf(1.0f / gain)) * root;
 }
 
 TP_INLINE tp_vf tp_mono_signature(const tp_fusion *fusion, tp_vf pixel)
