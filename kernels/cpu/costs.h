@@ -17,7 +17,6 @@ typedef uint8_t tp_vb __attribute__((vector_size(2 * TP_LANES)));
 
 /* Hardware overlaps the loads of a loop's rounds. */
 #define TP_STEPS_AT_ONCE(vectors) 1
-#define TP_UNROLL_LOADS TP_ROLLED
 
 TP_INLINE tp_vs tp_splat_sums(int value)
 {

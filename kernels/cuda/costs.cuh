@@ -10,7 +10,6 @@ using tp_vs = unsigned;
 
 // A warp waits for each load, so it asks for several rounds' together.
 #define TP_STEPS_AT_ONCE(vectors) ((vectors) == 1 ? 8 : (vectors) == 2 ? 4 : (vectors) <= 4 ? 2 : 1)
-#define TP_UNROLL_LOADS _Pragma("unroll 4")
 
 TP_INLINE unsigned tp_splat_sums(int value)
 {

@@ -53,43 +53,60 @@ typedef struct tp_minima {
     tp_vi best, least, rival, highest;
 } tp_minima;
 
-TP_INLINE void tp_find_minima(const tp_search *s, const tp_ledger *ledger, tp_minima *found,
+TP_INLINE void tp_find_minima(const tp_search *s, const tp_vs *sums, int pixel, tp_minima *found,
                               int vectors)
 {
     const tp_vs one = tp_splat_sums(1), far = tp_splat_sums(2 * TP_UNREACHED);
     const tp_vs peak = tp_splat_sums((int)(TP_PEAK_UNITS * s->unit_px / s->step_px));
-    TP_UNROLL_LOADS
-    for (int pixel = 0; pixel < TP_WIDTH; pixel++) {
-        tp_vs own[TP_MOST_VECTORS], least = far, headroom = far, best = far, rival = far;
-        TP_UNROLL_LONG
-        for (int i = 0; i < vectors; i++) {
-            const int first = i * TP_LABEL_WIDTH;
-            const tp_vs label = tp_label_numbers() + tp_splat_sums(first);
-            const tp_vs padding =
-                tp_exceeds(label, tp_splat_sums(s->labels - 1)) * (2 * TP_UNREACHED);
-            const tp_vs sum = tp_read_sums(s, ledger, pixel, first);
-            own[i] = tp_lesser(sum + padding, tp_splat_sums(TP_UNREACHED));
-            least = tp_lesser(least, own[i]);
-            headroom = tp_lesser(headroom, far - sum + padding);
-        }
-        least = tp_least(least);
-        TP_UNROLL_LONG
-        for (int i = 0; i < vectors; i++) {
-            const tp_vs label = tp_label_numbers() + tp_splat_sums(i * TP_LABEL_WIDTH);
-            best = tp_lesser(best, label + tp_lesser(own[i] - least, one) * TP_UNREACHED);
-        }
-        best = tp_least(best);
-        TP_UNROLL_LONG
-        for (int i = 0; i < vectors; i++) {
-            const tp_vs label = tp_label_numbers() + tp_splat_sums(i * TP_LABEL_WIDTH);
-            const tp_vs away = label + best - 2 * tp_lesser(label, best);
-            rival = tp_lesser(rival, own[i] + (one - tp_exceeds(away, peak)) * TP_UNREACHED);
-        }
-        found->best = tp_keep_in_lane(found->best, pixel, best);
-        found->least = tp_keep_in_lane(found->least, pixel, least);
-        found->rival = tp_keep_in_lane(found->rival, pixel, tp_least(rival));
-        found->highest = tp_keep_in_lane(found->highest, pixel, far - tp_least(headroom));
+    tp_vs own[TP_MOST_VECTORS], least = far, headroom = far, best = far, rival = far;
+    TP_UNROLL_LONG
+    for (int i = 0; i < vectors; i++) {
+        const tp_vs label = tp_label_numbers() + tp_splat_sums(i * TP_LABEL_WIDTH);
+        const tp_vs padding = tp_exceeds(label, tp_splat_sums(s->labels - 1)) * (2 * TP_UNREACHED);
+        own[i] = tp_lesser(sums[i] + padding, tp_splat_sums(TP_UNREACHED));
+        least = tp_lesser(least, own[i]);
+        headroom = tp_lesser(headroom, far - sums[i] + padding);
     }
+    least = tp_least(least);
+    TP_UNROLL_LONG
+    for (int i = 0; i < vectors; i++) {
+        const tp_vs label = tp_label_numbers() + tp_splat_sums(i * TP_LABEL_WIDTH);
+        best = tp_lesser(best, label + tp_lesser(own[i] - least, one) * TP_UNREACHED);
+    }
+    best = tp_least(best);
+    TP_UNROLL_LONG
+    for (int i = 0; i < vectors; i++) {
+        const tp_vs label = tp_label_numbers() + tp_splat_sums(i * TP_LABEL_WIDTH);
+        const tp_vs away = label + best - 2 * tp_lesser(label, best);
+        rival = tp_lesser(rival, own[i] + (one - tp_exceeds(away, peak)) * TP_UNREACHED);
+    }
+    found->best = tp_keep_in_lane(found->best, pixel, best);
+    found->least = tp_keep_in_lane(found->least, pixel, least);
+    found->rival = tp_keep_in_lane(found->rival, pixel, tp_least(rival));
+    found->highest = tp_keep_in_lane(found->highest, pixel, far - tp_least(headroom));
+}
+
+/* Several pixels' loads come first, so that they are in flight together. */
+TP_INLINE tp_minima tp_find_all_minima(const tp_search *s, const tp_ledger *ledger, int vectors)
+{
+    const tp_vi zero = tp_bits(tp_splat(0.0f));
+    tp_minima found = {zero, zero, zero, zero};
+    TP_ROLLED
+    for (int first = 0; first < TP_WIDTH; first += TP_STEPS_AT_ONCE(vectors)) {
+        tp_vs sums[TP_STEPS_AT_ONCE(1)][TP_MOST_VECTORS];
+        TP_UNROLL
+        for (int pixel = 0; pixel < TP_STEPS_AT_ONCE(vectors); pixel++) {
+            TP_UNROLL_LONG
+            for (int i = 0; i < vectors; i++) {
+                sums[pixel][i] = tp_read_sums(s, ledger, first + pixel, i * TP_LABEL_WIDTH);
+            }
+        }
+        TP_UNROLL
+        for (int pixel = 0; pixel < TP_STEPS_AT_ONCE(vectors); pixel++) {
+            tp_find_minima(s, sums[pixel], first + pixel, &found, vectors);
+        }
+    }
+    return found;
 }
 
 TP_INLINE tp_vf tp_low_half(tp_vi words)
@@ -108,9 +125,7 @@ TP_INLINE void tp_choose_vectors(const tp_search *s, tp_cell cell, int vectors)
     for (int line = 0; line < TP_LINES; line++) {
         ledger.tolls[line] = s->tolls + tp_labels_at(s, cell, cell.z * TP_LINES + line);
     }
-    const tp_vi zero = tp_bits(tp_splat(0.0f));
-    tp_minima found = {zero, zero, zero, zero};
-    tp_find_minima(s, &ledger, &found, vectors);
+    const tp_minima found = tp_find_all_minima(s, &ledger, vectors);
 
     const tp_vf best = tp_low_half(found.best), least = tp_low_half(found.least);
     const tp_vf rival = tp_low_half(found.rival), depth = tp_low_half(found.highest) - least;

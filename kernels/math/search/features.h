@@ -16,20 +16,23 @@ enum { TP_MOST_HALVINGS = 15 };
 
 /* The sum over each of the cell's pixels. Neighbouring columns are added in pairs, and those again,
  * so every read is of a whole vector and the order is the same at any width. */
-TP_INLINE tp_vf tp_sum_blocks(const tp_search *s, tp_cell cell, const float *frame)
+TP_INLINE tp_vf tp_sum_blocks(const tp_search *s, tp_cell cell, const float *frame,
+                              int rows_at_once)
 {
     const int scale = s->size.scale;
     tp_vf waiting[TP_MOST_HALVINGS + 1], sum = tp_splat(0.0f);
     TP_ROLLED
     for (int part = 0; part < scale; part++) {
         sum = tp_splat(0.0f);
-        for (int dy = 0; dy < scale; dy++) {
-            const int y = tp_min_int(cell.y * scale + dy, s->frame_height - 1);
-            sum += tp_read_clamped(frame, y * s->frame_width, cell.x * scale + part * TP_WIDTH,
-                                   s->frame_width);
+        for (int top = cell.y * scale; top < (cell.y + 1) * scale; top += rows_at_once) {
+            TP_UNROLL
+            for (int i = 0; i < rows_at_once; i++) {
+                const int y = tp_min_int(top + i, s->frame_height - 1);
+                sum += tp_read_clamped(frame, y * s->frame_width, cell.x * scale + part * TP_WIDTH,
+                                       s->frame_width);
+            }
         }
         int level = 0;
-        TP_ROLLED
         for (; part >> level & 1; level++) {
             sum = tp_add_pairs(waiting[level], sum);
         }
@@ -46,7 +49,10 @@ TP_INLINE void tp_reduce(const tp_search *s, tp_cell cell)
     tp_vf luma = tp_splat(0.0f);
     TP_ROLLED
     for (int k = 0; k < s->colours; k++) {
-        const tp_vf sum = tp_sum_blocks(s, cell, tp_frame(s, cell.z, k));
+        /* A great reduction has few calls, so each must keep many loads in flight. */
+        const float *frame = tp_frame(s, cell.z, k);
+        const tp_vf sum =
+            scale >= 16 ? tp_sum_blocks(s, cell, frame, 16) : tp_sum_blocks(s, cell, frame, 1);
         const tp_vf mean = sum * (1.0f / (float)(scale * scale));
         tp_write(to + tp_at(s, cell, s->colours / 3 + k), mean);
         luma += mean * (k == TP_GREEN ? 0.5f : 0.25f);

@@ -37,14 +37,21 @@ TP_HOST_INLINE int tp_count_vectors(const tp_search *s)
  * anchor's edges, and none from outside the frame, so that a path starts afresh. Layers: sides. */
 TP_INLINE void tp_price_jumps(const tp_search *s, tp_cell cell)
 {
+    int dx[TP_LINES], dy[TP_LINES];
     TP_UNROLL
     for (int line = 0; line < TP_LINES; line++) {
-        const int dx = -tp_line_dx(line), dy = -tp_line_dy(line);
-        const tp_vf edge = tp_colour_distance(s, tp_anchor_of(s, cell.z), cell, dx, dy);
+        dx[line] = -tp_line_dx(line);
+        dy[line] = -tp_line_dy(line);
+    }
+    tp_vf edges[TP_LINES];
+    tp_find_colour_distances(s, cell, dx, dy, TP_LINES, edges);
+    TP_UNROLL
+    for (int line = 0; line < TP_LINES; line++) {
         const tp_vf penalty =
-            tp_inside(s->size, tp_columns(cell) + (float)dx, tp_splat((float)(cell.y + dy))) *
+            tp_inside(s->size, tp_columns(cell) + (float)dx[line],
+                      tp_splat((float)(cell.y + dy[line]))) *
             tp_round(TP_JUMP_PENALTY +
-                     TP_JUMP_WITHOUT_EDGE * tp_inverse(1.0f + TP_EDGE_SHARPNESS * edge));
+                     TP_JUMP_WITHOUT_EDGE * tp_inverse(1.0f + TP_EDGE_SHARPNESS * edges[line]));
         float *jumps = s->jumps + (cell.z * TP_LINES + line) * tp_plane_floats(s);
         tp_write_some(jumps + (cell.y * s->size.width + cell.x), tp_from_bits(tp_to_int(penalty)),
                       s->size.width - cell.x);

@@ -9,19 +9,24 @@ enum { TP_POOL_RADIUS = 3, TP_POOL_TAPS = 2 * TP_POOL_RADIUS + 1 };
 
 #define TP_EDGE_SHARPNESS 4.0f /* per typical step between pixels */
 
-/* How far a camera's colour (dx, dy) away differs, in typical steps between pixels. */
-TP_INLINE tp_vf tp_colour_distance(const tp_search *s, int camera, tp_cell cell, int dx, int dy)
+/* How far the colour of each of `count` neighbours differs, in typical steps between pixels. */
+TP_INLINE void tp_find_colour_distances(const tp_search *s, tp_cell cell, const int *dx,
+                                        const int *dy, int count, tp_vf *distances)
 {
-    tp_vf largest = tp_splat(0.0f);
     TP_UNROLL
-    for (int k = 0; k < 3; k++) {
-        if (k == 0 || s->colours == 3) {
-            const float *plane = tp_reduced_colour(s, camera, k);
-            largest = tp_max(largest, tp_abs(tp_neighbours(s, plane, cell, dx, dy) -
-                                             tp_neighbours(s, plane, cell, 0, 0)));
+    for (int i = 0; i < count; i++) {
+        distances[i] = tp_splat(0.0f);
+    }
+    TP_ROLLED
+    for (int k = 0; k < s->colours; k++) {
+        const float *plane = tp_reduced_colour(s, tp_anchor_of(s, cell.z), k);
+        const tp_vf own = tp_neighbours(s, plane, cell, 0, 0);
+        TP_UNROLL
+        for (int i = 0; i < count; i++) {
+            const tp_vf difference = tp_neighbours(s, plane, cell, dx[i], dy[i]) - own;
+            distances[i] = tp_max(distances[i], tp_abs(difference) * (1.0f / s->contrast));
         }
     }
-    return largest * (1.0f / s->contrast);
 }
 
 typedef struct tp_pool {
@@ -35,13 +40,15 @@ TP_INLINE tp_pool tp_open_pool(const tp_search *s, tp_cell cell, int axis, uint8
     const float fall_off = axis == 0 ? 0.05f : 0.1f; /* faster downwards, the way floors slant */
     tp_pool pool;
     pool.axis = axis;
-    tp_vf total = tp_splat(0.0f);
+    const int along[TP_POOL_TAPS] = {-3, -2, -1, 0, 1, 2, 3}, aside[TP_POOL_TAPS] = {0};
+    tp_vf distances[TP_POOL_TAPS], total = tp_splat(0.0f);
+    tp_find_colour_distances(s, cell, axis == 0 ? along : aside, axis == 0 ? aside : along,
+                             TP_POOL_TAPS, distances);
     TP_UNROLL
     for (int i = 0; i < TP_POOL_TAPS; i++) {
-        const int away = i - TP_POOL_RADIUS;
-        const tp_vf distance =
-            tp_colour_distance(s, tp_anchor_of(s, cell.z), cell, away * (1 - axis), away * axis);
-        pool.weights[i] = tp_decay(TP_EDGE_SHARPNESS * distance + fall_off * (float)(away * away));
+        const int away = along[i];
+        pool.weights[i] =
+            tp_decay(TP_EDGE_SHARPNESS * distances[i] + fall_off * (float)(away * away));
         total += pool.weights[i];
         pool.rows[i] = tp_row_of_words(s, volumes, cell.z,
                                        tp_clamp_index(cell.y + away * axis, s->size.height));
