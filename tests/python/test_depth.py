@@ -99,6 +99,20 @@ def test_depth_and_points_are_true(place: Place, pair: Scene) -> None:
         Rig.rectified(size=(32, 32)).view.depth_m([1.0])
 
 
+def test_vectors_as_users_have_them() -> None:
+    lens = Lens(500, (1, 2), np.array([[0.1, 0.2, 0, 0, 0.3]]))
+    assert lens == Lens((500, 500), [1, 2], (0.1, 0.2, 0, 0, 0.3))
+    assert Pose(np.array([[1.0], [2], [3]])).position_m == (1, 2, 3)
+    wrong: Any
+    for wrong in ({"position_m": 0.15}, {"rotation": (0, 0, 0.1)}):
+        with pytest.raises(TypeError, match="expected a sequence"):
+            Pose(**wrong)
+    with pytest.raises(ValueError, match="position_m has 2 entries, expected 3"):
+        Pose((1, 2))
+    with pytest.raises(tileproc.ArgumentError):
+        Kernels.from_taps(16, np.zeros((0, 3, 1, 3, 3)))
+
+
 def test_a_pictures_levels_are_used(pair: Scene, tmp_path: Path) -> None:
     views = [as_sensor(view, "rggb") + 64 for view in pair.views]
     pictures = [tileproc.Picture(view, "rggb", (64, 64, 64), 2500, (2, 1, 1.5)) for view in views]

@@ -21,6 +21,8 @@ class ImagePlan(NamedTuple):
 
 
 def _is_packed(shape: Shape, strides: Shape, item_bytes: int) -> bool:
+    if 0 in shape:
+        return True
     for length, stride in zip(reversed(shape), reversed(strides), strict=True):
         if length > 1 and stride != item_bytes:
             return False

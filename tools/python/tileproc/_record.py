@@ -5,19 +5,26 @@ import operator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+import numpy as np
+
 from ._errors import ArgumentError
 from ._native import CData, enum_names, enum_value, ffi
 
 _RECORDS: dict[CData, type["Record"]] = {}
 _LONGEST_VECTOR = 3  # Longer arrays are lists, which the struct pads with zeros.
+# The fields in which one number may stand for every colour, or for both axes.
+_UNIFORM = {"black", "gain", "offset", "image_variance", "correlation_weights", "texture_weights"}
+_UNIFORM |= {"focal_px", "chip_px", "search_px", "start", "step", "count"}
 
 
 def _array(ctype: CData, value: Any, name: str) -> tuple[Any, ...]:
     is_vector = ctype.length <= _LONGEST_VECTOR
+    if isinstance(value, np.ndarray) and ctype.item.kind == "primitive" and value.ndim == 2:
+        value = value.squeeze()  # OpenCV's vectors are rows or columns.
     try:
         items = list(value)
     except TypeError:
-        if not is_vector or ctype.item.kind != "primitive":
+        if name not in _UNIFORM:
             raise TypeError(f"{name} is {value!r}, expected a sequence") from None
         items = [value] * ctype.length
     if len(items) > ctype.length or (is_vector and len(items) < ctype.length):
@@ -31,8 +38,8 @@ def plain(ctype: CData, value: Any, name: str) -> Any:
     if ctype.kind == "array":
         return _array(ctype, value, name)
     if ctype.kind == "enum":
-        number = value if isinstance(value, int) else enum_value(ctype.cname, value, name)
-        return enum_names(ctype.cname)[number]
+        names = enum_names(ctype.cname)
+        return names[value if value in names else enum_value(ctype.cname, value, name)]
     if ctype.kind == "struct":
         record = _RECORDS[ctype]
         return record._read(value) if isinstance(value, ffi.CData) else record._expect(value, name)
