@@ -68,7 +68,7 @@ def test_each_stage_alone_and_sparse_tiles(place: Place, quad: Scene) -> None:
     assert_close(sparse.correlation, host(fused.correlation)[y, x, 3:4])
     assert context.process(views, tiles=[], **given).correlation.shape == (0, 1, 9, 9)
     none = context.process(views, tiles=[], disparity=np.zeros(0), **given)
-    assert none.correlation.size == 0
+    assert none.correlation.shape == (0, 1, 9, 9)
 
 
 def test_the_steps_of_a_scene(backend: Any, pair: Scene) -> None:
