@@ -59,7 +59,7 @@ public:
     {
         const int size = pass.width * pass.height;
         float4 sums[Count];
-        float *to[Count];
+        float *first = frames + static_cast<ptrdiff_t>(first_frame) * size + row.at, *to[Count];
         TP_UNROLL
         for (int k = 0; k < Count; k++) {
             const float4 upper = planes[k].row(lane_g()), carry = carries[k];
@@ -68,8 +68,7 @@ public:
                        carry.z * row.carried[2] + upper.z * row.upper[2],
                        carry.w * row.carried[3] + upper.w * row.upper[3]};
             carries[k] = planes[k].row(lane_g(), 8);
-            to[k] = k == 0 ? frames + static_cast<ptrdiff_t>(first_frame) * size + row.at
-                           : to[k - 1] + size;
+            to[k] = k == 0 ? first : to[k - 1] + size;
         }
         if (!wants(Wants::aligned_rows)) {
             TP_UNROLL

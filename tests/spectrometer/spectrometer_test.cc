@@ -224,6 +224,9 @@ TEST_P(Spectrometer, MatchesFloat64AtLongAndAwkwardLengths)
     }
     const Settings settings = settings_of(2, 2, 8, {{13 * 320, 1, TP_MODE_VOLTAGE}});
     expect_right(settings, noise(settings, 13 * 640, 1));
+    // Enough columns for a GPU to put several in each tile.
+    const Settings wide = settings_of(9, 2, 8, {{8192, 1, TP_MODE_FULL_POL}, {512, 1}});
+    expect_right(wide, noise(wide, 8192, 2));
 }
 
 void expect_same_when_cut(Settings settings, const tp_options &options, size_t samples,

@@ -46,16 +46,11 @@ static int first_column(int length)
     return length / side <= TP_LONGEST_COLUMN ? side : 0;
 }
 
-/* Room for a convolution, in few passes: 4, 5, 6 or 7 times a power of two. */
-static int padded_length(int length)
+/* The next length of few passes: 4, 5, 6 or 7 times a power of two. */
+static int round_length_after(int length)
 {
-    for (int power = 1;; power *= 2) {
-        for (int padded = 4 * power; padded < 8 * power; padded += power) {
-            if (padded >= 2 * length - 1 && first_column(padded)) {
-                return padded;
-            }
-        }
-    }
+    const int step = 1 << (int)log2(length / 4.0);
+    return (length / step + 1) * step;
 }
 
 static tp_status plan_pass(tp_holdings *held, int length, tp_radix_pass *pass, tp_error *error)
@@ -171,8 +166,11 @@ static tp_status transform_filter(tp_context *ctx, const tp_transform *transform
 
 tp_status tp_plan_transform(tp_holdings *held, int length, tp_transform *transform, tp_error *error)
 {
-    const int padded = first_column(length) ? length : padded_length(length);
-    const int rows = first_column(padded);
+    int padded = length, rows = first_column(length);
+    for (int tried = 2 * length - 2; rows == 0; tried = padded) { /* with room for a convolution */
+        padded = round_length_after(tried);
+        rows = first_column(padded);
+    }
     *transform = (tp_transform){length, padded, rows < padded ? 2 : 1};
     TP_TRY(plan_columns(held, rows, &transform->plans[0], error));
     if (rows < padded) {
