@@ -96,41 +96,39 @@ TP_INLINE tp_vs tp_lesser(tp_vs a, tp_vs b)
 #endif
 }
 
-/* The vector that starts one label before `own`, and the one that starts one label into it. */
-TP_INLINE tp_vs tp_labels_below(tp_vs previous, tp_vs own)
+/* The vector that starts at the second label of `low`, or else at its last, and goes on in `high`.
+ */
+TP_INLINE tp_vs tp_join_labels(tp_vs low, tp_vs high, bool from_second)
 {
 #if TP_LANES == 1
-    (void)own;
-    return previous;
+    return from_second ? high : low;
 #elif defined(__aarch64__)
-    return vextq_u16(previous, own, 7);
+    return from_second ? vextq_u16(low, high, 1) : vextq_u16(low, high, 7);
 #elif TP_LANES == 4
-    return (tp_vs)(_mm_srli_si128((__m128i)previous, 14) | _mm_slli_si128((__m128i)own, 2));
+    const __m128i a = (__m128i)low, b = (__m128i)high;
+    return (tp_vs)(from_second ? _mm_srli_si128(a, 2) | _mm_slli_si128(b, 14)
+                               : _mm_srli_si128(a, 14) | _mm_slli_si128(b, 2));
 #elif TP_LANES == 8
-    const __m256i across = _mm256_permute2x128_si256((__m256i)previous, (__m256i)own, 0x21);
-    return (tp_vs)_mm256_alignr_epi8((__m256i)own, across, 14);
+    const __m256i a = (__m256i)low, b = (__m256i)high,
+                  middle = _mm256_permute2x128_si256(a, b, 0x21);
+    return (tp_vs)(from_second ? _mm256_alignr_epi8(middle, a, 2)
+                               : _mm256_alignr_epi8(b, middle, 14));
 #else
-    const __m512i across = _mm512_alignr_epi64((__m512i)own, (__m512i)previous, 6);
-    return (tp_vs)_mm512_alignr_epi8((__m512i)own, across, 14);
+    const __m512i a = (__m512i)low, b = (__m512i)high;
+    return (tp_vs)(from_second ? _mm512_alignr_epi8(_mm512_alignr_epi64(b, a, 2), a, 2)
+                               : _mm512_alignr_epi8(b, _mm512_alignr_epi64(b, a, 6), 14));
 #endif
+}
+
+/* For each of `own`, the label before it. */
+TP_INLINE tp_vs tp_labels_below(tp_vs previous, tp_vs own)
+{
+    return tp_join_labels(previous, own, false);
 }
 
 TP_INLINE tp_vs tp_labels_above(tp_vs own, tp_vs next)
 {
-#if TP_LANES == 1
-    (void)own;
-    return next;
-#elif defined(__aarch64__)
-    return vextq_u16(own, next, 1);
-#elif TP_LANES == 4
-    return (tp_vs)(_mm_srli_si128((__m128i)own, 2) | _mm_slli_si128((__m128i)next, 14));
-#elif TP_LANES == 8
-    const __m256i across = _mm256_permute2x128_si256((__m256i)own, (__m256i)next, 0x21);
-    return (tp_vs)_mm256_alignr_epi8(across, (__m256i)own, 2);
-#else
-    const __m512i across = _mm512_alignr_epi64((__m512i)next, (__m512i)own, 2);
-    return (tp_vs)_mm512_alignr_epi8(across, (__m512i)own, 2);
-#endif
+    return tp_join_labels(own, next, true);
 }
 
 /* In every lane. */
