@@ -52,7 +52,7 @@ def time_command_s(job: Job, request: argparse.Namespace) -> float | None:
 
 
 def figure(value: float | None, digits: int = 3) -> str:
-    return "" if value is None else f"{float(f'{value:.{digits}g}'):g}"
+    return "" if value is None else f"{float(f'{value:.{digits}g}'):.12g}"
 
 
 def ratio(report: dict[str, Any], name: str) -> str:
