@@ -1,6 +1,7 @@
 """A variant of `tileproc bench` as a call from Python, and as a command on files."""
 
 import math
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
@@ -38,9 +39,13 @@ DISPARITY_PX = 6
 
 
 def wall(kind: str, size: tuple[int, int], shift: tuple[float, float]) -> NDArray[Any]:
-    """Smooth noise, whose period is longer than any search."""
-    noise = np.random.default_rng(1).uniform(0, 15, (127, 2039))
-    for axis in 0, 1, 0, 1:
+    """Noise with coarse detail too, for a reduced search. Its period is longer than any search."""
+    shape, random = (128, 2048), np.random.default_rng(1)
+    noise = sum(
+        np.kron(random.uniform(0, 15, (shape[0] // side, shape[1] // side)), np.ones((side, side)))
+        for side in (1, 4, 16, 32)
+    )
+    for axis in 0, 1:
         noise += np.roll(noise, 1, axis)
     period = np.roll(noise, (-round(shift[1]), -round(shift[0])), (0, 1)).astype(kind)
     repeats = math.ceil(size[1] / len(period)), math.ceil(size[0] / period.shape[1])
@@ -121,6 +126,10 @@ class Scene(Job):
             del given["views"]
         first = method(outputs=OUTPUTS[self.case], **given)
         out = {name: getattr(first, name) for name in OUTPUTS[self.case]}
+        if self.case in ("depth", "tiles"):  # a search that finds nothing is quick
+            found = float((abs(out[OUTPUTS[self.case][0]] - DISPARITY_PX) < 1).mean())
+            if not found > 0.8:
+                sys.exit(f"{self.shape}: found {found:.0%} of the wall, expected over 80%")
         return waiting(context, lambda: method(out=out, **given))
 
     def command(self, folder: Path) -> list[object] | None:
