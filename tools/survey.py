@@ -18,7 +18,7 @@ from typing import Any
 
 from survey_jobs import Job, make_job
 
-HEADING = ["Variant", "C, ns", "Ratio", "`.correlate`", "MB", "Python, ns", "Command, s"]
+HEADING = ["Variant", "C, ns", "Ratio", "MB", "Python, ns", "Command, s"]
 
 
 def run_program(words: list[str], folder: Path | None = None) -> str:
@@ -63,16 +63,17 @@ def ratio(report: dict[str, Any], name: str) -> str:
 
 
 def measure_row(report: dict[str, Any], name: str, request: argparse.Namespace) -> list[str]:
-    case, sibling = report["cases"][name], name.replace(".all:", ".correlate:")
+    case = report["cases"][name]
     workload, changes = name.split(":")
     job = make_job(workload, dict(each.split("=") for each in changes.split(",") if each))
-    has_sibling = sibling != name and sibling in report["cases"]
     label = re.sub(r"width=(\d+),height=(\d+)", r"\1x\2", changes).replace(",", ", ")
+    if workload.endswith(".correlate") and label:
+        label = f"`.correlate`, {label}"
+    sharing = dict.fromkeys([name, name.replace(".all:", ".correlate:")])
     return [
         label or f"**`{workload}`**, a {case['item']}",
         figure(case["ns_per_item"]),
-        ratio(report, name) if changes else "",
-        ratio(report, sibling) if changes and has_sibling else "",
+        ", ".join(ratio(report, each) for each in sharing if changes and each in report["cases"]),
         f"{case['memory_bytes'] / 1e6:.0f}",
         figure(time_python_ns(job, case["items"], request)),
         figure(time_command_s(job, request), 2),
