@@ -1,5 +1,5 @@
 /* Lane primitives on the CPU. TP_LANES is the width that this file is being compiled for; only this
- * file and vectors.h know about intrinsics. */
+ * file, vectors.h and costs.h know about intrinsics. */
 #ifndef TP_CPU_LANES_H
 #define TP_CPU_LANES_H
 

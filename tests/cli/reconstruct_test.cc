@@ -149,7 +149,7 @@ struct Recording : Workspace {
         if (scene && key.pixels) {
             synth_flight_tiles(scene, 0, truth.data());
         }
-        for (int i = columns; i < columns * (rows - 1); i++) {
+        for (int i = columns; key.pixels && i < columns * (rows - 1); i++) {
             bool is_flat = i % columns > 0 && i % columns < columns - 1;
             for (const int step : {1, columns - 1, columns, columns + 1}) {
                 is_flat =
