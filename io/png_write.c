@@ -57,26 +57,31 @@ static void filter_row(const tp_image *image, int y, uint8_t *restrict to)
     }
 }
 
-/* What does not shrink is stored, with five bytes for every 64 KiB. */
 static size_t most_deflated(size_t bytes)
 {
-    return bytes + bytes / 1024 + 1024;
+    return bytes + bytes / 8 + 1024;
 }
 
-/* A strip's blocks end on a byte and refer to nothing before them, so they can be joined. */
-static bool deflate_strip(strip *own, size_t bytes)
+/* A strip's blocks end on a byte and refer to nothing before them, so they can be joined. The first
+ * byte is stored, as history: without any, ISA-L's output depends on the deflater's address.
+ * Returns the deflated bytes, or 0. */
+static size_t deflate_strip(strip *own, size_t bytes)
 {
+    const uint8_t stored[] = {0x00, 0x01, 0x00, 0xfe, 0xff, own->bytes[0]};
+    memcpy(own->bytes + bytes, stored, sizeof stored);
     struct isal_zstream *deflater = &own->deflater;
-    isal_deflate_stateless_init(deflater);
+    isal_deflate_init(deflater);
     deflater->level = 1;
     deflater->level_buf = own->matches;
     deflater->level_buf_size = sizeof own->matches;
     deflater->flush = FULL_FLUSH;
-    deflater->next_in = own->bytes;
-    deflater->avail_in = (uint32_t)bytes;
-    deflater->next_out = own->bytes + bytes;
-    deflater->avail_out = (uint32_t)most_deflated(bytes);
-    return isal_deflate_stateless(deflater) == COMP_OK;
+    deflater->next_in = own->bytes + 1;
+    deflater->avail_in = (uint32_t)bytes - 1;
+    deflater->next_out = own->bytes + bytes + sizeof stored;
+    deflater->avail_out = (uint32_t)(most_deflated(bytes) - sizeof stored);
+    const bool is_done = isal_deflate_set_dict(deflater, own->bytes, 1) == COMP_OK &&
+                         isal_deflate(deflater) == COMP_OK && deflater->avail_out > 0;
+    return is_done ? sizeof stored + deflater->total_out : 0;
 }
 
 static tp_status write_strips(FILE *stream, const tp_image *image, uint32_t *adler, tp_error *error)
@@ -95,12 +100,11 @@ static tp_status write_strips(FILE *stream, const tp_image *image, uint32_t *adl
             for (int row = 0; own && row < rows; row++) {
                 filter_row(image, top + row, own->bytes + row * row_bytes);
             }
-            const bool is_deflated = own && deflate_strip(own, bytes);
+            const size_t deflated = own ? deflate_strip(own, bytes) : 0;
 #pragma omp ordered
-            if (status == TP_OK && is_deflated) {
+            if (status == TP_OK && deflated) {
                 *adler = isal_adler32(*adler, own->bytes, bytes);
-                status =
-                    write_chunk(stream, "IDAT", own->bytes + bytes, own->deflater.total_out, error);
+                status = write_chunk(stream, "IDAT", own->bytes + bytes, deflated, error);
             } else if (status == TP_OK) {
                 status = tp_out_of_memory(error);
             }

@@ -1,5 +1,6 @@
 // The files here are put together from the PNG specification and zlib, without libpng.
 #include <cstdint>
+#include <set>
 
 #include <omp.h>
 #include <zlib.h>
@@ -186,6 +187,24 @@ TEST_F(Png, JoinsManyStripsAlikeOnAnyNumberOfThreads)
         EXPECT_EQ(files[0].size() < bytes.size() / 2, most == 3);
     }
     omp_set_num_threads(own_threads);
+}
+
+TEST_F(Png, WritesTheSameBytesWhereverTheHeapPutsItsEncoder)
+{
+    std::string bytes; // steps, which ISA-L alone deflates in another way at 1 address in 1000
+    for (int i = 0; i < 64 * 48; i++) {
+        bytes += static_cast<char>(i % 64 / 8 * 9 + i / 64);
+    }
+    const tp_image image{bytes.data(), 64, 48, 1, TP_PIXEL_U8, 0};
+    std::vector<std::string> ballast(4000);
+    std::set<std::string> files;
+    for (std::string &held : ballast) {
+        held.reserve(1 << 16);
+        ASSERT_OK(write(
+            [&](tp_folder *folder) { return tp_write_png(folder, "out.png", &image, &error); }));
+        files.insert(support::read_file(path("out.png")));
+    }
+    EXPECT_EQ(files.size(), 1U);
 }
 
 TEST_F(Png, DoesNotWriteFloats)
