@@ -69,7 +69,7 @@ TEST(Lens, UnprojectsOutToTheCorners)
         for (int y = 0; y <= 480; y += 40) {
             for (int x = 0; x <= 752; x += 47) {
                 const double pixel[2] = {1.0 * x, 1.0 * y};
-                double ray[3], back[2];
+                double ray[3] = {}, back[2] = {};
                 ASSERT_TRUE(tp_unproject(&lens, pixel, ray) && tp_project(&lens, ray, back));
                 EXPECT_LE(std::hypot(back[0] - x, back[1] - y), 1e-8);
                 EXPECT_NEAR(std::hypot(ray[0], ray[1], ray[2]), 1, 1e-12);
