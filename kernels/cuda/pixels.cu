@@ -35,6 +35,16 @@ TP_INLINE void correlate_share(const tp_pass &pass, Wants wants, const SurfaceWr
     }
 }
 
+// The tiles of a list are looked up with their placements.
+template <tp_layout Layout>
+TP_INLINE int tile_of(const tp_pass &pass, Wants wants, const Run &run,
+                      const Placements<Layout> &placements, int step)
+{
+    return wants(Wants::tile_list) && step >= run.begin
+               ? __shfl_sync(all_lanes, placements.get(step - run.begin).tile, 0)
+               : run.tile_at(pass, wants, step);
+}
+
 // What a warp loads a step early.
 template <tp_layout Layout>
 struct Loads {
@@ -91,16 +101,10 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
     }
     __syncthreads();
     PixelWriter<colours, Cameras> writer(adder, camera, planes[camera]);
-    // The tiles of a list are looked up with their placements.
-    const auto tile_of = [&](int step) {
-        return wants(Wants::tile_list) && step >= run.begin
-                   ? __shfl_sync(all_lanes, placements.get(step - run.begin).tile, 0)
-                   : run.tile_at(pass, wants, step);
-    };
     bool has_carry = false;
     // Each step starts the next one's loads, so the first has no tile.
     for (int step = run.begin - 1; step < run.end; step++) {
-        const int ahead = step - run.begin, tile = tile_of(step);
+        const int ahead = step - run.begin, tile = tile_of(pass, wants, run, placements, step);
         const bool repeats = step < run.own;
         const bool writes = !wants(Wants::tile_list) || tile >= 0 || has_carry;
         has_carry = tile >= 0;
@@ -138,7 +142,7 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
         if (placements.is_due(ahead + 1)) {
             placements.find(pass, camera, run.tile_at(pass, wants, step + 1 + lane_g()));
         }
-        if (!wants(Wants::stored_spectra) && tile_of(step + 1) >= 0) {
+        if (!wants(Wants::stored_spectra) && tile_of(pass, wants, run, placements, step + 1) >= 0) {
             loads.forward = tables->forward.load();
             loads.samples.read(pass, camera, placements.get(ahead + 1));
         } else {
