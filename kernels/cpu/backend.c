@@ -119,6 +119,7 @@ static bool is_pageable(tp_device *device, const void *buffer)
 static const char *copy(tp_device *device, void *to, const void *from, tp_rows rows)
 {
     const size_t to_stride = rows.to_stride_bytes ? rows.to_stride_bytes : rows.bytes;
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it overlooks the clause */
     const int threads = ((cpu_device *)device)->team.threads;
 #pragma omp parallel for num_threads(threads) if (rows.bytes * rows.count > SHARED_COPY_BYTES)
     for (size_t row = 0; row < rows.count; row++) {
