@@ -1,41 +1,88 @@
 /* Convert: from each camera's pixels, or from stored spectra, to corrected spectra. */
 #include "kernels/cpu/transform.h"
+#include "kernels/cpu/vectors.h"
 #include "kernels/math/basis.h"
 #include "kernels/math/levels.h"
 
-enum { PHASE_COUNT = TP_LANES > 8 ? TP_LANES : 8 };
+enum { PHASE_COUNT = TP_LANES > 8 ? TP_LANES : 8, PREFETCH_AHEAD_PX = 40 };
 
-/* With constant arguments each of these loops becomes a few vector instructions. */
-TP_INLINE void read_row(const void *pixels, tp_sample sample, int first, int step,
-                        float *restrict row)
+/* All that follows from a plane's place. Each part is a long chain of dependent steps, so they are
+ * made for all colours together, where the processor can overlap them. */
+typedef struct aim {
+    tp_placement at;
+    const float *kernel;
+    tp_vf window_x[TP_ROW_VECTORS];
+    float window_y[16];
+    tp_complex turn_x[PHASE_COUNT / TP_LANES];
+    float turn_y[2][PHASE_COUNT];
+} aim;
+
+TP_INLINE void take_aim(const tp_cpu_tile *tile, int camera, int colour, aim *plane)
 {
-    for (int x = 0; x < 16; x++) {
-        row[x] = tp_read_sample(pixels, sample, (ptrdiff_t)first + (ptrdiff_t)x * step);
+    const tp_source *source = &tile->pass->sources[camera];
+    const tp_placement at = plane->at;
+    plane->kernel =
+        source->kernel_bins ? source->kernel_bins + (size_t)at.kernel * TP_TILE_SIZE : NULL;
+    for (int i = 0; plane->kernel && i < TP_TILE_SIZE; i += 16) {
+        __builtin_prefetch(plane->kernel + i);
+    }
+    const float gain = source->levels.gain[colour] *
+                       (tile->pass->layout == TP_LAYOUT_BAYER ? tp_mosaic_gain(colour) : 1.0f);
+    for (int x = 0; x < 16; x += TP_LANES) {
+        const tp_vf index = tp_load(tile->tables->index + x);
+        plane->window_x[x / TP_LANES] = gain * tp_window(index, at.shift_x);
+        tp_store(plane->window_y + x, tp_window(index, at.shift_y));
+    }
+    for (int k = 0; k < PHASE_COUNT; k += TP_LANES) {
+        const tp_vf frequency = tp_load(tile->tables->frequency_x + k);
+        const tp_complex turn_y = tp_phasor(frequency * at.shift_y);
+        plane->turn_x[k / TP_LANES] = tp_phasor(frequency * at.shift_x);
+        tp_store(plane->turn_y[0] + k, turn_y.re);
+        tp_store(plane->turn_y[1] + k, turn_y.im);
     }
 }
 
-TP_INLINE void read_rows(const tp_source *source, int first, int step, tp_span rows,
-                         tp_matrix *patch)
+/* From readings to windowed counts, in the rows where a colour has samples. */
+typedef struct window {
+    const aim *plane;
+    tp_span rows;
+    float white, level;
+} window;
+
+TP_INLINE void read_rows(const void *pixels, tp_sample sample, int first, int step, int stride,
+                         const window *open, tp_matrix *patch)
 {
-    const tp_sample sample = source->sample;
-    for (int y = rows.first; y < 16; y += rows.step) {
-        if (sample == TP_SAMPLE_U8) {
-            read_row(source->pixels, TP_SAMPLE_U8, first + y * source->stride, step,
-                     patch->at + 16 * y);
-        } else if (sample == TP_SAMPLE_U16) {
-            read_row(source->pixels, TP_SAMPLE_U16, first + y * source->stride, step,
-                     patch->at + 16 * y);
-        } else {
-            read_row(source->pixels, TP_SAMPLE_F32, first + y * source->stride, step,
-                     patch->at + 16 * y);
+    for (int y = open->rows.first; y < 16; y += open->rows.step) {
+        TP_UNROLL
+        for (int i = 0; i < TP_ROW_VECTORS; i++) {
+            const int x = i * TP_LANES;
+            const tp_vf reading =
+                tp_read_samples(pixels, sample, first + y * stride + x * step, step, TP_LANES);
+            const tp_vf counts = tp_counts(tp_saturate(reading, tp_splat(open->white)),
+                                           tp_splat(open->level), open->plane->window_x[i]);
+            tp_store(patch->at + 16 * y + x, counts * open->plane->window_y[y]);
         }
     }
 }
 
-static void read_patch(const tp_pass *pass, int camera, int colour, tp_placement at, tp_span rows,
-                       tp_matrix *patch)
+TP_INLINE void read_source(const tp_source *source, int first, int step, const window *open,
+                           tp_matrix *patch)
+{
+    if (source->sample == TP_SAMPLE_U8) {
+        read_rows(source->pixels, TP_SAMPLE_U8, first, step, source->stride, open, patch);
+    } else if (source->sample == TP_SAMPLE_U16) {
+        read_rows(source->pixels, TP_SAMPLE_U16, first, step, source->stride, open, patch);
+    } else {
+        read_rows(source->pixels, TP_SAMPLE_F32, first, step, source->stride, open, patch);
+    }
+}
+
+static void read_patch(const tp_pass *pass, int camera, int colour, const aim *plane, tp_span rows,
+                       float level, tp_matrix *restrict patch)
 {
     const tp_source *source = &pass->sources[camera];
+    const window open = {plane, rows, source->levels.white[colour], level};
+    const tp_placement at = plane->at;
     const int row_start = at.top * source->stride;
     if (!tp_is_inside(pass, at)) {
         for (int y = rows.first; y < 16; y += rows.step) {
@@ -44,126 +91,138 @@ static void read_patch(const tp_pass *pass, int camera, int colour, tp_placement
                     tp_read_mirrored(pass, camera, at.left + x, at.top + y, colour);
             }
         }
+        read_rows(patch->at, TP_SAMPLE_F32, 0, 1, 16, &open, patch);
     } else if (pass->layout == TP_LAYOUT_RGB) {
-        read_rows(source, row_start + 3 * at.left + colour, 3, rows, patch);
+        read_source(source, row_start + 3 * at.left + colour, 3, &open, patch);
     } else {
-        read_rows(source, row_start + at.left, 1, rows, patch);
+        read_source(source, row_start + at.left, 1, &open, patch);
     }
 }
 
-static void apply_window(const tp_cpu_tables *tables, tp_placement at, tp_span rows, float white,
-                         float level, float gain, tp_matrix *patch)
+/* The cosines down the even or the odd rows, in the first eight rows of `cosines`. */
+TP_INLINE void transform_down(const tp_basis *forward, const tp_matrix *half, int parity,
+                              tp_matrix *cosines)
 {
-    tp_vf window_x[TP_ROW_VECTORS];
-    float window_y[16];
-    for (int i = 0; i < TP_ROW_VECTORS; i++) {
-        const tp_vf index = tp_load(tables->index + i * TP_LANES);
-        window_x[i] = gain * tp_window(index, at.shift_x);
-        tp_store(window_y + i * TP_LANES, tp_window(index, at.shift_y));
-    }
-    for (int y = rows.first; y < 16; y += rows.step) {
-        for (int i = 0; i < TP_ROW_VECTORS; i++) {
-            float *pixels = patch->at + 16 * y + i * TP_LANES;
-            const tp_vf reading = tp_saturate(tp_load(pixels), tp_splat(white));
-            tp_store(pixels, tp_counts(reading, tp_splat(level), window_x[i]) * window_y[y]);
-        }
-    }
+    tp_product(&forward->matrix, half, (tp_span){0, 8, 1}, (tp_span){parity, 8, 2}, 0.0f, cosines);
 }
 
 /* Multiplies only where the colour has samples. */
-static void analyse_mosaic(const tp_cpu_tile *tile, int camera, int colour, tp_placement at,
-                           tp_matrix *coefficients)
+static void analyse_mosaic(const tp_cpu_tile *tile, int camera, int colour, const aim *plane,
+                           tp_matrix cosines[2])
 {
     const tp_basis *forward = &tile->tables->forward;
-    const tp_lattice first = tp_find_lattice(tile->pass, at, colour, 0);
-    const tp_span first_rows = {first.y, 8, 2};
-    const tp_span rows = colour == TP_GREEN ? TP_WHOLE_SPAN : first_rows;
+    const tp_lattice first = tp_find_lattice(tile->pass, plane->at, colour, 0);
     tp_matrix patch, half;
-    read_patch(tile->pass, camera, colour, at, rows, &patch);
-    const tp_levels *levels = &tile->pass->sources[camera].levels;
-    apply_window(tile->tables, at, rows, levels->white[colour], levels->black[colour],
-                 tp_mosaic_gain(colour) * levels->gain[colour], &patch);
-    tp_product(&patch, &forward->transposed, first_rows, (tp_span){first.x, 8, 2}, 0.0f, &half);
-    if (colour == TP_GREEN) {
-        const tp_lattice second = tp_find_lattice(tile->pass, at, colour, 1);
-        tp_product(&patch, &forward->transposed, (tp_span){second.y, 8, 2},
-                   (tp_span){second.x, 8, 2}, 0.0f, &half);
-        tp_product(&forward->matrix, &half, TP_WHOLE_SPAN, TP_WHOLE_SPAN, 0.0f, coefficients);
-    } else {
-        tp_product(&forward->matrix, &half, TP_WHOLE_SPAN, first_rows, 0.0f, coefficients);
+    read_patch(tile->pass, camera, colour, plane,
+               colour == TP_GREEN ? TP_WHOLE_SPAN : (tp_span){first.y, 8, 2},
+               tile->pass->sources[camera].levels.black[colour], &patch);
+    for (int i = 0; i < (colour == TP_GREEN ? 2 : 1); i++) {
+        const tp_lattice own = tp_find_lattice(tile->pass, plane->at, colour, i);
+        tp_product(&patch, &forward->transposed, (tp_span){own.y, 8, 2}, (tp_span){own.x, 8, 2},
+                   0.0f, &half);
+        transform_down(forward, &half, own.y, &cosines[own.y]);
+    }
+    for (int i = 0; colour != TP_GREEN && i < 128; i += TP_LANES) {
+        tp_store(cosines[1 - first.y].at + i, tp_splat(0.0f));
     }
 }
 
 /* Returns the level that was taken out. */
-static float analyse_plane(const tp_cpu_tile *tile, int camera, int colour, tp_placement at,
-                           tp_matrix *coefficients)
+static float analyse_plane(const tp_cpu_tile *tile, int camera, int colour, const aim *plane,
+                           tp_matrix cosines[2])
 {
-    tp_matrix patch;
-    read_patch(tile->pass, camera, colour, at, TP_WHOLE_SPAN, &patch);
+    const tp_basis *forward = &tile->tables->forward;
     const tp_levels *levels = &tile->pass->sources[camera].levels;
-    const float white = levels->white[colour];
-    const tp_vf middle = tp_saturate(tp_splat(patch.at[16 * 8 + 8]), tp_splat(white));
-    apply_window(tile->tables, at, TP_WHOLE_SPAN, white, tp_first_lane(middle),
-                 levels->gain[colour], &patch);
-    tp_transform(&tile->tables->forward, &patch, 16, 0.0f, coefficients);
+    const float reading =
+        tp_read_mirrored(tile->pass, camera, plane->at.left + 8, plane->at.top + 8, colour);
+    const tp_vf middle = tp_saturate(tp_splat(reading), tp_splat(levels->white[colour]));
+    tp_matrix patch, half;
+    read_patch(tile->pass, camera, colour, plane, TP_WHOLE_SPAN, tp_first_lane(middle), &patch);
+    tp_product(&patch, &forward->transposed, TP_WHOLE_SPAN, TP_WHOLE_SPAN, 0.0f, &half);
+    for (int parity = 0; parity < 2; parity++) {
+        transform_down(forward, &half, parity, &cosines[parity]);
+    }
     return tp_first_lane(tp_apply_levels(levels, colour, middle));
 }
 
-static void shift_vertically(const tp_cpu_tables *tables, float shift_px, tp_matrix *coefficients)
+/* The sine of frequency 7 - k is the cosine of k on even rows, and its negative on odd ones. */
+static void shift_vertically(const aim *plane, const tp_matrix cosines[2],
+                             tp_matrix *restrict coefficients)
 {
-    float cosines[PHASE_COUNT], sines[PHASE_COUNT];
-    for (int k = 0; k < PHASE_COUNT; k += TP_LANES) {
-        const tp_complex phasor = tp_phasor(tp_load(tables->frequency_x + k) * shift_px);
-        tp_store(cosines + k, phasor.re);
-        tp_store(sines + k, phasor.im);
-    }
+    const float *even = cosines[0].at, *odd = cosines[1].at;
     for (int i = 0; i < 128; i += TP_LANES) {
-        tp_vf cosine = tp_load(coefficients->at + i), sine = tp_load(coefficients->at + 128 + i);
-        tp_rotate(&cosine, &sine, (tp_complex){tp_splat(cosines[i / 16]), tp_splat(sines[i / 16])});
+        const int opposite = i ^ 7 * 16;
+        tp_vf cosine = tp_load(even + i) + tp_load(odd + i);
+        tp_vf sine = tp_load(even + opposite) - tp_load(odd + opposite);
+        tp_rotate(
+            &cosine, &sine,
+            (tp_complex){tp_splat(plane->turn_y[0][i / 16]), tp_splat(plane->turn_y[1][i / 16])});
         tp_store(coefficients->at + i, cosine);
         tp_store(coefficients->at + 128 + i, sine);
     }
 }
 
-static void convert_plane(const tp_cpu_tile *tile, int camera, int colour, tp_placement at,
+static void convert_plane(const tp_cpu_tile *tile, int camera, int colour, const aim *plane,
                           tp_spectrum *spectrum)
 {
-    const tp_cpu_tables *tables = tile->tables;
-    const float *kernels = tile->pass->sources[camera].kernel_bins;
-    const float *kernel = kernels ? kernels + (size_t)at.kernel * TP_TILE_SIZE : NULL;
-    for (int i = 0; kernel && i < TP_TILE_SIZE; i += 16) {
-        __builtin_prefetch(kernel + i);
-    }
-
-    tp_matrix coefficients;
+    tp_matrix cosines[2], coefficients;
     float level = 0.0f;
     if (tile->pass->layout == TP_LAYOUT_BAYER) {
-        analyse_mosaic(tile, camera, colour, at, &coefficients);
+        analyse_mosaic(tile, camera, colour, plane, cosines);
     } else {
-        level = analyse_plane(tile, camera, colour, at, &coefficients);
+        level = analyse_plane(tile, camera, colour, plane, cosines);
     }
-    shift_vertically(tables, at.shift_y, &coefficients);
+    shift_vertically(plane, cosines, &coefficients);
 
+    const float *kernel = plane->kernel;
     for (int first = 0; first < PHASE_COUNT; first += TP_LANES) {
-        const tp_complex phasor = tp_phasor(tp_load(tables->frequency_x + first) * at.shift_x);
+        const tp_complex phasor = plane->turn_x[first / TP_LANES];
         for (int bin = first; bin < TP_BINS; bin += PHASE_COUNT) {
             const float *c = coefficients.at;
             tp_quadrants q = {tp_load_block(c, bin), tp_load_block(c + 8, bin),
                               tp_load_block(c + 128, bin), tp_load_block(c + 136, bin)};
             tp_rotate(&q.cc, &q.sc, phasor);
             tp_rotate(&q.cs, &q.ss, phasor);
-            const tp_bin z =
-                tp_add_level(tp_bin_from_quadrants(q), tp_in_first_bin(tables, bin, level));
+            tp_bin z = tp_bin_from_quadrants(q);
+            if (bin == 0) {
+                z = tp_add_level(z, tp_in_first_lane(level));
+            }
             tp_store_bin(spectrum->at, bin, kernel ? tp_convolve(z, tp_load_bin(kernel, bin)) : z);
         }
+    }
+}
+
+/* Tiles come in rows, so the lower half of a later one is all that no tile has read. The processor
+ * does not foresee so many streams. */
+TP_INLINE void prefetch_pixels(const tp_pass *pass, int camera, tp_placement at)
+{
+    const tp_source *source = &pass->sources[camera];
+    const int channels = pass->layout == TP_LAYOUT_RGB ? 3 : 1;
+    const size_t bytes = 1U << source->sample;
+    at.left += PREFETCH_AHEAD_PX;
+    for (int y = 8; y < 16 && tp_is_inside(pass, at); y++) {
+        __builtin_prefetch((const char *)source->pixels +
+                           bytes * ((at.top + y) * source->stride + channels * at.left));
     }
 }
 
 void TP_FOR_ISA(tp_convert_camera)(tp_cpu_tile *tile, int camera)
 {
     const tp_pass *pass = tile->pass;
+    aim planes[3];
     for (int colour = 0; colour < pass->colours; colour++) {
-        const tp_placement at = tp_place(pass, camera, colour, tile->index);
+        planes[colour].at = tp_place(pass, camera, colour, tile->index);
+    }
+    if (!pass->stored_spectra) {
+        prefetch_pixels(pass, camera, planes[0].at);
+    }
+    for (int colour = 0; colour < pass->colours && !pass->stored_spectra; colour++) {
+        if (planes[colour].at.kernel >= 0) {
+            take_aim(tile, camera, colour, &planes[colour]);
+        }
+    }
+    for (int colour = 0; colour < pass->colours; colour++) {
+        const tp_placement at = planes[colour].at;
         const size_t stored_at = tp_spectrum_at(pass, camera, colour, tile->index);
         tp_spectrum *spectrum = &tile->spectra[camera][colour];
         if (colour == pass->colours / 2) {
@@ -178,7 +237,7 @@ void TP_FOR_ISA(tp_convert_camera)(tp_cpu_tile *tile, int camera)
         } else if (at.kernel < 0) {
             memset(spectrum, 0, sizeof *spectrum);
         } else {
-            convert_plane(tile, camera, colour, at, spectrum);
+            convert_plane(tile, camera, colour, &planes[colour], spectrum);
         }
 
         for (int bin = 0; pass->spectra && !tile->is_repeat && bin < TP_BINS; bin += TP_LANES) {

@@ -3,6 +3,16 @@
 #include "kernels/cpu/vectors.h"
 #include "kernels/math/texture.h"
 
+typedef struct blurred_row {
+    tp_vf pixel, blur, term;
+} blurred_row;
+
+TP_INLINE blurred_row blur_row(const float *at, int colour)
+{
+    const tp_vf pixel = tp_load(at), blur = tp_blur3(tp_load(at - 1), pixel, tp_load(at + 1));
+    return (blurred_row){pixel, blur, tp_column_term(colour, pixel, blur)};
+}
+
 /* The tile's outermost pixels stay as they are. */
 TP_INLINE void find_signatures(tp_cpu_tile *tile, int camera, int colour)
 {
@@ -10,26 +20,22 @@ TP_INLINE void find_signatures(tp_cpu_tile *tile, int camera, int colour)
     const float *pixels = (const float *)((const char *)tile + offsetof(tp_cpu_tile, pixels)) +
                           (ptrdiff_t)(3 * camera + colour) * TP_TILE_SIZE;
     float *signatures = tile->signatures[camera][colour].at;
-    const tp_fusion *fusion = &tile->pass->fusion;
+    const tp_fusion fusion = tile->pass->fusion; /* which no store can change */
     for (int x = 0; x < 16; x += TP_LANES) {
         const tp_vf column = tp_load(tile->tables->index + x);
         const tp_vi is_inner = (column > 0.0f) & (column < 15.0f);
-        tp_vf pixel[16], blur[16], term[16];
+        blurred_row row = blur_row(pixels + x, colour), above = row;
         TP_UNROLL
         for (int y = 0; y < 16; y++) {
-            const float *at = pixels + 16 * y + x;
-            pixel[y] = tp_load(at);
-            blur[y] = tp_blur3(tp_load(at - 1), pixel[y], tp_load(at + 1));
-            term[y] = tp_column_term(colour, pixel[y], blur[y]);
-        }
-        TP_UNROLL
-        for (int y = 0; y < 16; y++) {
-            tp_vf value = tp_smoothing_gain(colour) * pixel[y];
+            const blurred_row below = y < 15 ? blur_row(pixels + 16 * (y + 1) + x, colour) : row;
+            tp_vf value = tp_smoothing_gain(colour) * row.pixel;
             if (y > 0 && y < 15) {
                 value = tp_select(
-                    is_inner, tp_smooth(colour, term[y - 1], term[y], term[y + 1], blur[y]), value);
+                    is_inner, tp_smooth(colour, above.term, row.term, below.term, row.blur), value);
             }
-            tp_store(signatures + 16 * y + x, tp_colour_signature(fusion, colour, value));
+            tp_store(signatures + 16 * y + x, tp_colour_signature(&fusion, colour, value));
+            above = row;
+            row = below;
         }
     }
 }

@@ -13,7 +13,7 @@ static void invert_plane(tp_cpu_tile *tile, int camera, int colour)
                              : tp_mix(&spectra[colour], &filters->image[colour][colour], 1, bin);
         if (bin == 0) {
             tp_store(levels, tp_level(z));
-            z = tp_add_level(z, tp_in_first_bin(tile->tables, 0, -levels[0]));
+            z = tp_add_level(z, tp_in_first_lane(-levels[0]));
         }
         tp_store_coefficients(&coefficients, bin, z);
     }
@@ -31,11 +31,12 @@ void TP_FOR_ISA(tp_invert)(tp_cpu_tile *tile)
 }
 
 void TP_FOR_ISA(tp_add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend,
-                                 tp_strip_rows rows)
+                                 const tp_strip_rows *rows, int left)
 {
+    const tp_strip_rows own = *rows; /* which no store can change */
     TP_UNROLL
     for (int y = 0; y < 16; y++) {
-        float *row = (y < 8 ? rows.upper : rows.lower) + (ptrdiff_t)(y % 8) * rows.stride;
+        float *row = (y < 8 ? own.upper : own.lower) + (ptrdiff_t)(y % 8) * own.stride + left;
         for (int x = 0; x < 16; x += TP_LANES) {
             const int i = 16 * y + x;
             tp_store(row + x, tp_load(row + x) + tp_load(pixels->at + i) * tp_load(blend->at + i));

@@ -20,9 +20,11 @@
 #if TP_LANES == 1
 typedef float tp_vf;
 typedef int32_t tp_vi;
+typedef uint32_t tp_vu;
 #else
 typedef float tp_vf __attribute__((vector_size(4 * TP_LANES)));
 typedef int32_t tp_vi __attribute__((vector_size(4 * TP_LANES)));
+typedef uint32_t tp_vu __attribute__((vector_size(4 * TP_LANES)));
 #endif
 
 #if TP_LANES == 1
@@ -168,11 +170,12 @@ TP_INLINE tp_vf tp_rsqrt(tp_vf x)
 TP_INLINE tp_vf tp_exp2(tp_vf x)
 {
     const tp_vf bounded = tp_max(x, tp_splat(-60.0f));
-    const tp_vf rounded = bounded + TP_ROUNDER;
-    const tp_vf f = bounded - (rounded - TP_ROUNDER);
+    const float biased_rounder = TP_ROUNDER + 127.0f; /* which leaves a float's exponent */
+    const tp_vf rounded = bounded + biased_rounder;
+    const tp_vf f = bounded - (rounded - biased_rounder);
     const tp_vf mantissa =
         1.0f + f * (0.693124193f + f * (0.240240986f + f * (0.0559064252f + f * 0.00958285332f)));
-    return mantissa * tp_from_bits(((tp_bits(rounded) + 127) & 0xff) << 23);
+    return mantissa * tp_from_bits((tp_vi)((tp_vu)tp_bits(rounded) << 23));
 }
 
 /* To 3e-7 within a few turns of zero. */
@@ -184,7 +187,7 @@ TP_INLINE tp_vf tp_sin(tp_vf x)
     const tp_vf sine =
         r +
         r * s * (-0.166666567f + s * (8.33301712e-3f + s * (-1.98066147e-4f + s * 2.60005e-6f)));
-    return tp_from_bits(tp_bits(sine) ^ (-(tp_bits(rounded) & 1) & INT32_MIN));
+    return tp_from_bits(tp_bits(sine) ^ (tp_vi)((tp_vu)tp_bits(rounded) << 31));
 }
 
 TP_INLINE tp_vf tp_cos(tp_vf x)

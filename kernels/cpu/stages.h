@@ -63,7 +63,8 @@ typedef struct tp_cpu_stages {
     void (*accumulate)(tp_cpu_tile *tile);
     void (*invert)(tp_cpu_tile *tile);
     void (*fuse)(tp_cpu_tile *tile);
-    void (*add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend, tp_strip_rows rows);
+    void (*add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend, const tp_strip_rows *rows,
+                         int left);
     void (*run_step)(const tp_search *search, tp_step step, tp_grid grid, int threads);
     void (*run_chips)(const tp_chip_work *work, tp_chip_step step, int crews, int threads);
     void (*sum_taps)(const tp_tap_work *work, int threads);
@@ -103,7 +104,7 @@ bool TP_FOR_ISA(tp_run_sweep)(const tp_sweep *sweep, int threads);
 void TP_FOR_ISA(tp_run_integration)(const tp_integration *job, int threads);
 void TP_FOR_ISA(tp_run_antenna_sum)(const tp_antenna_sum *job, int threads);
 void TP_FOR_ISA(tp_add_to_strip)(const tp_matrix *pixels, const tp_matrix *blend,
-                                 tp_strip_rows rows);
+                                 const tp_strip_rows *rows, int left);
 #endif
 
 #endif

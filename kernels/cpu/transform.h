@@ -109,10 +109,9 @@ TP_INLINE void tp_store_coefficients(tp_matrix *coefficients, int bin, tp_bin z)
     tp_store_block(coefficients->at + 136, bin, q.ss);
 }
 
-/* `level` in bin (0, 0), and zero in the other lanes and bins. */
-TP_INLINE tp_vf tp_in_first_bin(const tp_cpu_tables *tables, int bin, float level)
+TP_INLINE tp_vf tp_in_first_lane(float value)
 {
-    return tp_select(tp_load(tables->index) == (float)-bin, tp_splat(level), tp_splat(0.0f));
+    return (tp_vf){value};
 }
 
 /* The sum of `count` spectra, each through its own filter. */

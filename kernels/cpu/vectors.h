@@ -5,7 +5,7 @@
 #include "kernels/math/placement.h"
 
 #define TP_ROLLED _Pragma("GCC unroll 1")
-#define TP_UNROLL_LONG _Pragma("GCC unroll 4")
+#define TP_UNROLL_LONG _Pragma("GCC unroll 8")
 #define TP_UNROLL_OUTER TP_ROLLED /* around a loop that is unrolled */
 
 enum { TP_WIDTH = TP_LANES };
@@ -69,10 +69,41 @@ TP_INLINE tp_vf tp_read_clamped(const float *base, int row, int first, int lengt
     return tp_gather(base + row, tp_to_int(tp_min(at, tp_splat((float)(length - 1)))));
 }
 
+#if TP_LANES >= 8
+/* The compiler would convert these one by one. `step` is 1, or for bytes 3. */
+TP_INLINE __m256i tp_widen_eight(const void *pixels, tp_sample sample, ptrdiff_t first, int step)
+{
+    const uint8_t *bytes = (const uint8_t *)pixels + (sample == TP_SAMPLE_U16 ? 2 : 1) * first;
+    if (step == 3) { /* The halves overlap, so that nothing is read past the last sample. */
+        return _mm256_shuffle_epi8(
+            _mm256_loadu2_m128i((const void *)(bytes + 6), (const void *)bytes),
+            _mm256_setr_epi32(-256, -253, -250, -247, -250, -247, -244, -241));
+    }
+    if (sample == TP_SAMPLE_U16) {
+        return _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)bytes));
+    }
+    return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)bytes));
+}
+#endif
+
 /* Every `step`-th sample from `first`, in the first `count` lanes. */
 TP_INLINE tp_vf tp_read_samples(const void *pixels, tp_sample sample, int first, int step,
                                 int count)
 {
+    if (count >= TP_LANES && step == 1 && sample == TP_SAMPLE_F32) {
+        return tp_load((const float *)pixels + first);
+    }
+#if TP_LANES >= 8
+    if (count >= TP_LANES && (step == 1 || (step == 3 && sample == TP_SAMPLE_U8))) {
+        const __m256i low = tp_widen_eight(pixels, sample, first, step);
+#if TP_LANES == 16
+        const __m256i high = tp_widen_eight(pixels, sample, (ptrdiff_t)first + 8 * step, step);
+        return tp_to_float((tp_vi)_mm512_inserti32x8(_mm512_castsi256_si512(low), high, 1));
+#else
+        return tp_to_float((tp_vi)low);
+#endif
+    }
+#endif
     float lanes[TP_LANES] = {0};
     if (count >= TP_LANES) { /* a constant count makes this a few vector instructions */
         for (int i = 0; i < TP_LANES; i++) {

@@ -113,6 +113,10 @@ static void add_tile_row(const tp_cpu_stages *stages, tp_cpu_worker *worker, blo
     tp_cpu_tile *tile = &worker->tile;
     const tp_pass *pass = tile->pass;
     const int first_x = tp_max_int(area.first_x - 1, 0);
+    tp_strip_rows strips[MAX_PLANES];
+    for (int i = 0; i < plane_count; i++) {
+        strips[i] = find_strip(worker, area, i, tile_y);
+    }
     tp_matrix blend;
     for (int tile_x = first_x; tile_x < area.end_x; tile_x++) {
         if (tile_x <= first_x + 1 || tile_x == pass->tiles_x - 1) {
@@ -126,10 +130,8 @@ static void add_tile_row(const tp_cpu_stages *stages, tp_cpu_worker *worker, blo
         }
         run_stages(stages, tile);
         for (int i = 0; i < plane_count; i++) {
-            tp_strip_rows rows = find_strip(worker, area, i, tile_y);
-            rows.upper += (ptrdiff_t)8 * (tile_x - area.first_x + 1);
-            rows.lower += (ptrdiff_t)8 * (tile_x - area.first_x + 1);
-            stages->add_to_strip(planes[i].from, &blend, rows);
+            stages->add_to_strip(planes[i].from, &blend, &strips[i],
+                                 8 * (tile_x - area.first_x + 1));
         }
     }
 }

@@ -112,14 +112,15 @@ TP_INLINE void tp_find_anchor(const tp_fusion *fusion, const tp_witnesses *pixel
 {
     tp_vf votes[TP_CAMERA_LIMIT];
     TP_FOR_CAMERAS (b, cameras) {
-        votes[b] = tp_splat(TP_LEAST_VOTE);
+        tp_vf own = tp_splat(TP_LEAST_VOTE); /* in the array, each sum would wait for a store */
         TP_FOR_CAMERAS (a, b) {
             const tp_vf distance =
                 tp_squared_distance(pixel->signature[a], pixel->signature[b], colours);
             const tp_vf vote = tp_exp2(distance * fusion->vote_exponent[b * (b - 1) / 2 + a]);
             votes[a] += vote;
-            votes[b] += vote;
+            own += vote;
         }
+        votes[b] = own;
     }
 
     /* Votes are ranked without their floor, which would swamp small ones. Dazzled cameras, then
