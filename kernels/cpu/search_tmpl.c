@@ -4,12 +4,23 @@
 #include "kernels/math/search/rectify.h"
 #include "kernels/math/search/results.h"
 
-/* Four vectors are the commonest count, and the most that registers hold. */
+/* A constant count keeps a pixel's vectors in registers, as far as those go. */
+TP_INLINE bool has_few_labels(const tp_search *s, int labels)
+{
+    return labels <= 8 * TP_LABEL_WIDTH && s->label_stride == labels;
+}
+
 #define DEFINE_BY_COUNT(name)                                                                      \
     TP_INLINE void tp_##name(const tp_search *s, tp_cell cell)                                     \
     {                                                                                              \
-        if (tp_count_vectors(s) == 4) {                                                            \
-            tp_##name##_vectors(s, cell, 4);                                                       \
+        if (has_few_labels(s, 32)) {                                                               \
+            tp_##name##_vectors(s, cell, 32 / TP_LABEL_WIDTH);                                     \
+        } else if (has_few_labels(s, 64)) {                                                        \
+            tp_##name##_vectors(s, cell, 64 / TP_LABEL_WIDTH);                                     \
+        } else if (has_few_labels(s, 96)) {                                                        \
+            tp_##name##_vectors(s, cell, 96 / TP_LABEL_WIDTH);                                     \
+        } else if (has_few_labels(s, 128)) {                                                       \
+            tp_##name##_vectors(s, cell, 128 / TP_LABEL_WIDTH);                                    \
         } else {                                                                                   \
             tp_##name##_vectors(s, cell, tp_count_vectors(s));                                     \
         }                                                                                          \
