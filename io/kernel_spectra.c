@@ -9,18 +9,18 @@ enum { SIDE = TP_MAX_KERNEL_SIDE, WAVES = 16, BINS = 64 };
 
 /* Eight cosines and then eight sines at each tap, scaled to undo tp_kernel_spectrum(). */
 typedef struct tap_waves {
-    double at[SIDE][WAVES];
+    double at[WAVES][SIDE + 1]; /* an even length, for vectors */
 } tap_waves;
 
 static tap_waves find_waves(void)
 {
-    tap_waves waves;
+    tap_waves waves = {0};
     for (int tap = 0; tap < SIDE; tap++) {
         const int distance = tap - SIDE / 2;
         const double angle = M_PI * distance / 16;
         for (int k = 0; k < 8; k++) {
-            waves.at[tap][k] = cos(angle) / 8 * cos((2 * k + 1) * angle);
-            waves.at[tap][8 + k] = cos(angle) / 8 * sin((2 * k + 1) * angle);
+            waves.at[k][tap] = cos(angle) / 8 * cos((2 * k + 1) * angle);
+            waves.at[8 + k][tap] = cos(angle) / 8 * sin((2 * k + 1) * angle);
         }
     }
     return waves;
@@ -41,7 +41,7 @@ static void restore_first_bin(double bins[WAVES][WAVES])
 
 static void find_taps(const float *spectrum, const tap_waves *waves, float *taps)
 {
-    double bins[WAVES][WAVES], rows[SIDE][WAVES] = {{0}};
+    double bins[WAVES][WAVES];
     for (int fy = 0; fy < WAVES; fy++) {
         for (int fx = 0; fx < WAVES; fx++) {
             bins[fy][fx] = spectrum[BINS * (2 * (fy / 8) + fx / 8) + 8 * (fy % 8) + fx % 8];
@@ -49,17 +49,21 @@ static void find_taps(const float *spectrum, const tap_waves *waves, float *taps
     }
     restore_first_bin(bins);
     for (int y = 0; y < SIDE; y++) {
+        double row[WAVES] = {0}, sums[SIDE + 1] = {0};
         for (int fy = 0; fy < WAVES; fy++) {
+#pragma omp simd
             for (int fx = 0; fx < WAVES; fx++) {
-                rows[y][fx] += waves->at[y][fy] * bins[fy][fx];
+                row[fx] += waves->at[fy][y] * bins[fy][fx];
+            }
+        }
+        for (int fx = 0; fx < WAVES; fx++) {
+#pragma omp simd
+            for (int x = 0; x <= SIDE; x++) {
+                sums[x] += waves->at[fx][x] * row[fx];
             }
         }
         for (int x = 0; x < SIDE; x++) {
-            double sum = 0;
-            for (int fx = 0; fx < WAVES; fx++) {
-                sum += waves->at[x][fx] * rows[y][fx];
-            }
-            taps[y * SIDE + x] = (float)sum;
+            taps[y * SIDE + x] = (float)sums[x];
         }
     }
 }
