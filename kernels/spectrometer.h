@@ -60,6 +60,7 @@ typedef struct tp_column_plan {
     int gap_shift, pass_count;
     const uint16_t *rows; /* [bin], where the passes leave it */
     tp_radix_pass passes[TP_MOST_PASSES];
+    const tp_factor *filter; /* [row], or NULL; the product with it is transformed again */
 } tp_column_plan;
 
 /* A spectrum's segments are summed in float32 in groups, and the groups in float64. Groups are

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/stages.h"
+#include "kernels/math/spectrometer/convolution.h"
 #include "kernels/math/spectrometer/sums.h"
 #include "kernels/math/spectrometer/sweep.h"
 
@@ -213,15 +214,21 @@ TP_INLINE void store_sums(int planes, bool has_factors, const tp_sweep *sweep,
 static void sweep_tile(const tp_sweep *restrict sweep, uint32_t first, tp_complex *restrict tile)
 {
     const tp_tile_shape shape = tp_shape_tile(sweep, 1);
+    tp_tile_shape kept = shape;
+    kept.slice = sweep->plan.filter ? sweep->out.length : shape.slice;
     tp_column columns[TP_LANES];
     for (int lane = 0; lane < TP_LANES; lane++) {
         columns[lane] = tp_find_column(sweep, first + lane);
     }
     for (int turn = 0; turn < shape.turns; turn++) {
         TP_CALL_FOR_FORMAT(sweep, load_tile, sweep, &shape, columns, turn, tile)
-        tp_take_turn(sweep, &shape, turn, tile);
+        tp_transform_columns(&sweep->plan, tile, shape.cells);
+        if (sweep->plan.filter) {
+            tp_filter_columns(&sweep->plan, tile, shape.cells);
+        }
+        tp_detect_turn(sweep, &kept, turn, tile);
     }
-    TP_CALL_FOR_PLANES(sweep, store_sums, sweep, &shape, columns, tile)
+    TP_CALL_FOR_PLANES(sweep, store_sums, sweep, &kept, columns, tile)
 }
 
 bool TP_FOR_ISA(tp_run_sweep)(const tp_sweep *sweep, int threads)

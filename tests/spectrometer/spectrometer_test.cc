@@ -215,7 +215,8 @@ TEST_P(Spectrometer, MatchesFloat64InRandomCases)
 TEST_P(Spectrometer, MatchesFloat64AtLongAndAwkwardLengths)
 {
     int turn = 0;
-    for (const int length : {512, 1009, 1024, 2048, 2187, 4096, 4200, 61 * 128, 8192, 15625}) {
+    for (const int length :
+         {512, 1009, 1024, 2048, 2187, 4096, 4200, 61 * 128, 8192, 15625, 1100, 1531, 1601, 2039}) {
         Settings settings = settings_of(1, turn % 4 == 3 ? 1 : 2, 4 << turn % 3,
                                         {{length, 2, static_cast<tp_spectrum_mode>(turn % 5)}});
         settings.is_inverse = turn++ % 2 == 1;

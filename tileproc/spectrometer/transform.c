@@ -67,7 +67,9 @@ static tp_status plan_pass(tp_holdings *held, int length, tp_radix_pass *pass, t
     return tp_hold(held, TP_MEMORY_DEVICE, twiddles, sizeof twiddles, &pass->twiddles, error);
 }
 
-static tp_status plan_columns(tp_holdings *held, int length, tp_column_plan *plan, tp_error *error)
+/* `is_filtered` columns are transformed twice, which brings their bins back into order. */
+static tp_status plan_columns(tp_holdings *held, int length, bool is_filtered, tp_column_plan *plan,
+                              tp_error *error)
 {
     *plan = (tp_column_plan){.length = tp_divisor_of(length),
                              .gap_shift = length & (length - 1) ? NO_GAPS : GAP_SHIFT};
@@ -79,6 +81,7 @@ static tp_status plan_columns(tp_holdings *held, int length, tp_column_plan *pla
         for (int i = 0, digits = bin; i < plan->pass_count; digits /= plan->passes[i++].radix) {
             rows[bin] += digits % plan->passes[i].radix * plan->passes[i].stride.value;
         }
+        rows[bin] = is_filtered ? bin : rows[bin];
     }
     return tp_hold(held, TP_MEMORY_DEVICE, rows, length * sizeof *rows, &plan->rows, error);
 }
@@ -172,9 +175,11 @@ tp_status tp_plan_transform(tp_holdings *held, int length, tp_transform *transfo
         rows = first_column(padded);
     }
     *transform = (tp_transform){length, padded, rows < padded ? 2 : 1};
-    TP_TRY(plan_columns(held, rows, &transform->plans[0], error));
+    const bool is_filtered =
+        rows == padded && padded > length && held->ctx->device->filters_columns;
+    TP_TRY(plan_columns(held, rows, is_filtered, &transform->plans[0], error));
     if (rows < padded) {
-        TP_TRY(plan_columns(held, padded / rows, &transform->plans[1], error));
+        TP_TRY(plan_columns(held, padded / rows, false, &transform->plans[1], error));
         TP_TRY(tabulate(held, transform, twiddle_at, padded, &transform->twiddles, error));
     }
     if (padded == length) {
@@ -182,12 +187,14 @@ tp_status tp_plan_transform(tp_holdings *held, int length, tp_transform *transfo
     }
     TP_TRY(tabulate(held, transform, chirp_at, length, &transform->chirp, error));
     TP_TRY(tabulate(held, transform, kernel_at, padded, &transform->filter, error));
-    return transform_filter(held->ctx, transform, error);
+    TP_TRY(transform_filter(held->ctx, transform, error));
+    transform->plans[0].filter = is_filtered ? transform->filter : NULL;
+    return TP_OK;
 }
 
 static int count_sweeps(const tp_transform *transform)
 {
-    return transform->step_count * (transform->chirp ? 2 : 1);
+    return transform->step_count * (transform->chirp && !transform->plans[0].filter ? 2 : 1);
 }
 
 size_t tp_transform_floats(const tp_transform *transform, int polarisations)

@@ -176,11 +176,10 @@ TP_INLINE void tp_detect_in_mode(const tp_sweep *sweep, const tp_tile_shape *sha
     tp_crew_sync();
 }
 
-/* Transforms the segments that a turn has loaded, and adds them to the sums. */
-TP_INLINE void tp_take_turn(const tp_sweep *sweep, const tp_tile_shape *shape, int turn,
-                            tp_complex *tile)
+/* Adds the transforms of a turn's segments to the sums. */
+TP_INLINE void tp_detect_turn(const tp_sweep *sweep, const tp_tile_shape *shape, int turn,
+                              tp_complex *tile)
 {
-    tp_transform_columns(&sweep->plan, tile, shape->cells);
     switch (sweep->out.mode) {
     case TP_DETECT_TOTAL:
         tp_detect_in_mode(sweep, shape, TP_DETECT_TOTAL, turn, tile);
