@@ -14,7 +14,8 @@ from typing import Any
 
 import cv2
 import numpy as np
-from comparing import Picture, create_parser, create_sgbm, read, run_program, sgbm_pixels
+from comparing import Picture, create_parser, create_sgbm, read, sgbm_pixels
+from running import run_program
 
 SEARCH = range(96)
 CORNERS = (9, 6)

@@ -11,7 +11,8 @@ from typing import Any
 
 import cv2
 import numpy as np
-from comparing import Picture, create_parser, run_program
+from comparing import Picture, create_parser
+from running import run_program
 
 WIDTH, HEIGHT = 2592, 1936
 LENSES: dict[str, dict[str, Any]] = {

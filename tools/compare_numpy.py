@@ -15,8 +15,9 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cache, partial
 
 import numpy as np
-from comparing import create_parser, run_program
+from comparing import create_parser
 from numpy.typing import NDArray
+from running import run_program
 
 TARGET = 3
 CHANNELS, SAMPLES = 64, 1 << 20

@@ -20,7 +20,8 @@ from typing import Any
 
 import cv2
 import numpy as np
-from comparing import Picture, create_parser, create_sgbm, read, run_program, sgbm_pixels
+from comparing import Picture, create_parser, create_sgbm, read, sgbm_pixels
+from running import run_program
 
 MODES = {"SGBM HH": cv2.STEREO_SGBM_MODE_HH, "SGBM 3WAY": cv2.STEREO_SGBM_MODE_SGBM_3WAY}
 # Each heading with its key in a row and its decimals.

@@ -14,7 +14,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 from compare_calibrated import CORNERS, SQUARE_M, Lens, Matrix, Pair, calibrate, find_corners
-from comparing import create_parser, read, run_program
+from comparing import create_parser, read
+from running import run_program
 
 HALF_WINDOW = 7
 BASELINE_MM, BASELINE_TOLERANCE_MM = 83.2, 0.5

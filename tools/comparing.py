@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,8 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from running import SOURCE, add_program_option
 
-SOURCE = Path(__file__).resolve().parent.parent
 BLOCK = 3
 SUBPIXELS = 16
 
@@ -49,29 +48,14 @@ def sgbm_pixels(disparity: Picture, search: range) -> Picture:
     return np.where(pixels < search.start, np.nan, pixels)
 
 
-def run_program(*words: str | int | Path) -> str:
-    command = [str(word) for word in words]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(command)}\n{done.stderr.strip()}")
-    return done.stdout
-
-
-def program_path(text: str) -> Path:
-    if not Path(text).is_file():
-        raise argparse.ArgumentTypeError(f"found no {text}: build it, or give --program")
-    return Path(text).resolve()
-
-
 def create_parser(description: str | None, data_help: str) -> argparse.ArgumentParser:
     """With the options --data, --program and --backend."""
     data = Path(os.environ.get("TILEPROC_DATA", SOURCE.parent / "shared")) / "data"
-    program = str(SOURCE / "build/bin/tileproc")
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     add = parser.add_argument
     add("--data", type=Path, default=data, help=data_help)
-    add("--program", type=program_path, default=program, help="tileproc itself")
+    add_program_option(parser)
     add("--backend", choices=["auto", "cpu", "cuda"], default="cpu", help="for the public scenes")
     return parser

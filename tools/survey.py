@@ -8,24 +8,16 @@ import importlib
 import json
 import re
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from running import add_program_option, run_program
 from survey_jobs import Job, make_job
 
 HEADING = ["Variant", "C, ns", "Ratio", "MB", "Python, ns", "Command, s"]
-
-
-def run_program(words: list[str], folder: Path | None = None) -> str:
-    done = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(words)}\n{done.stderr.strip()}")
-    return done.stdout
 
 
 def time_s(call: Callable[[], object]) -> float:
@@ -48,7 +40,7 @@ def time_command_s(job: Job, request: argparse.Namespace) -> float | None:
         if words is None:
             return None
         whole = [request.program, *map(str, words), "-o", "out", "--backend", request.backend]
-        return time_s(lambda: run_program(whole, Path(name)))
+        return time_s(lambda: run_program(*whole, folder=Path(name)))
 
 
 def figure(value: float | None, digits: int = 3) -> str:
@@ -93,11 +85,11 @@ def main() -> None:
     add("variants", nargs="*", default=["survey"], help="as for tileproc bench (default: survey)")
     add("--backend", choices=["cpu", "cuda"], default="cpu")
     add("--repeat", type=int, default=11, help="timed calls from C and from Python (default 11)")
-    add("--program", type=lambda text: str(Path(text).resolve()), default="build/bin/tileproc")
+    add_program_option(parser)
     request = parser.parse_args()
 
     options = ["--json", "--backend", request.backend, "--repeat", str(request.repeat)]
-    report = json.loads(run_program([request.program, "bench", *request.variants, *options]))
+    report = json.loads(run_program(request.program, "bench", *request.variants, *options))
     print(f"{report['device']}\n\n| {' | '.join(HEADING)} |\n{'|---' * len(HEADING)}|")
     for name in choose_rows(list(report["cases"])):
         print(f"| {' | '.join(measure_row(report, name, request))} |", flush=True)
