@@ -72,11 +72,12 @@ def render(program: Path, shape: Shape, folder: Path) -> None:
     board = {"corners": [7, 6], "square": 0.12, "poses": BOARDS, "partial": 0}
     lens = {"centre_blur": 0.6, "corner_blur": 1.0}
     turns = [{"turn": [0.1 * math.sin(i), 0.1 * math.cos(i), 0]} for i in range(shape.cameras)]
-    for name, changes, options in [
+    scenes: list[tuple[str, dict[str, object], list[str]]] = [
         ("boards", {"board": board, "lens": lens}, ["--boards"]),
         ("knocked", {"cameras": turns}, ["--scenes", "1"]),
         ("flight", {}, ["--scenes", str(SCENES)]),
-    ]:
+    ]
+    for name, changes, options in scenes:
         (folder / "scene.json").write_text(json.dumps(common | changes))
         size = ["--size", f"{shape.width}x{shape.height}"]
         run_program(program, "synth", "scene.json", "-o", name, *size, *options, folder=folder)
