@@ -80,6 +80,32 @@ TP_INLINE void call_witnesses(const tp_cpu_tile *tile, int cameras, int colours,
     }
 }
 
+TP_INLINE void blend_cameras(tp_cpu_tile *tile, int cameras, int colours, int i, const tp_vf *share,
+                             tp_vf alpha)
+{
+    tp_store(tile->texture[colours].at + i, alpha);
+    for (int k = 0; k < colours; k++) {
+        tp_vf value = tp_splat(0.0f);
+        TP_FOR_CAMERAS (c, cameras) {
+            value += share[c] * tp_load(tile->pixels[c][k].at + i);
+        }
+        tp_store(tile->texture[k].at + i, value);
+    }
+    TP_FOR_CAMERAS (c, cameras) {
+        tp_store(tile->shares[c].at + i, share[c]);
+    }
+}
+
+TP_INLINE void fuse_pair(tp_cpu_tile *tile, int colours)
+{
+    for (int i = 0; i < TP_TILE_SIZE; i += TP_LANES) {
+        tp_witnesses pixel;
+        tp_vf share[TP_CAMERA_LIMIT];
+        call_witnesses(tile, 2, colours, false, i, &pixel);
+        blend_cameras(tile, 2, colours, i, share, tp_weigh_pair(&pixel, colours, share));
+    }
+}
+
 /* Each step waits on the one before, so in one loop the processor could not overlap two pixels. */
 TP_INLINE void fuse_pixels(tp_cpu_tile *tile, int cameras, int colours, bool partly_seen)
 {
@@ -102,17 +128,8 @@ TP_INLINE void fuse_pixels(tp_cpu_tile *tile, int cameras, int colours, bool par
         TP_FOR_CAMERAS (c, cameras) {
             share[c] = tp_load(tile->shares[c].at + i);
         }
-        tp_store(tile->texture[colours].at + i, tp_share_out(fusion, &pixel, cameras, share));
-        for (int k = 0; k < colours; k++) {
-            tp_vf value = tp_splat(0.0f);
-            TP_FOR_CAMERAS (c, cameras) {
-                value += share[c] * tp_load(tile->pixels[c][k].at + i);
-            }
-            tp_store(tile->texture[k].at + i, value);
-        }
-        TP_FOR_CAMERAS (c, cameras) {
-            tp_store(tile->shares[c].at + i, share[c]);
-        }
+        blend_cameras(tile, cameras, colours, i, share,
+                      tp_share_out(fusion, &pixel, cameras, share));
     }
 }
 
@@ -128,7 +145,7 @@ TP_INLINE void fuse_colours(tp_cpu_tile *tile, int colours)
     if (partly_seen) {
         fuse_pixels(tile, cameras, colours, true);
     } else if (cameras == 2) {
-        fuse_pixels(tile, 2, colours, false);
+        fuse_pair(tile, colours);
     } else if (cameras == 3) {
         fuse_pixels(tile, 3, colours, false);
     } else if (cameras == 4) {

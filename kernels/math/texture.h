@@ -199,6 +199,20 @@ TP_INLINE tp_vf tp_share_out(const tp_fusion *fusion, const tp_witnesses *pixel,
     return (pixel->partly_seen ? total + pixel->dazzled : total) * (1.0f / (float)cameras);
 }
 
+/* Two cameras that are not `partly_seen` vote alike, so their anchor is their mean and each has
+ * half the weight. Returns the pixel's alpha. */
+TP_INLINE tp_vf tp_weigh_pair(const tp_witnesses *pixel, int colours, tp_vf share[TP_CAMERA_LIMIT])
+{
+    tp_vf anchor[3];
+    for (int k = 0; k < colours; k++) {
+        anchor[k] = 0.5f * (pixel->signature[0][k] + pixel->signature[1][k]);
+    }
+    tp_find_agreement(pixel, anchor, 1, colours, share);
+    const tp_vf alpha = share[0];
+    share[0] = share[1] = tp_splat(0.5f);
+    return alpha;
+}
+
 /* Gives each camera its share of the pixel's colour, and returns the pixel's alpha. */
 TP_INLINE tp_vf tp_weigh_cameras(const tp_fusion *fusion, const tp_witnesses *pixel, int cameras,
                                  int colours, tp_vf share[TP_CAMERA_LIMIT])
