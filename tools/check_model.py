@@ -3,7 +3,6 @@ the scene's description, and draws the mesh from new viewpoints."""
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -15,9 +14,9 @@ import pycolmap  # type: ignore[import-not-found]
 import trimesh  # type: ignore[import-not-found]
 from PIL import Image  # type: ignore[import-not-found]
 from rasterise import Array, Canvas, Mesh
+from running import SOURCE, add_program_option, run_program
 from scipy.spatial.transform import Rotation  # type: ignore[import-untyped]
 
-SOURCE = Path(__file__).resolve().parent.parent
 # The description's Y points down, so upright is half a turn about X.
 GLTF_FROM_WORLD = np.diag([1.0, -1, -1])
 # Eyes and their targets, in glTF's axes: far to the side of the flight, and high above it.
@@ -142,19 +141,15 @@ def main() -> None:
     add("--flight", type=Path, help="what 'tileproc synth flight' wrote, to save rendering it")
     add("--model", type=Path, help="what 'tileproc reconstruct' made of it")
     add("--picture", type=Path, default=SOURCE / "build/mesh.png", help="where to draw the mesh")
+    add_program_option(parser)
     options = parser.parse_args()
-    program = SOURCE / "build/bin/tileproc"
     with tempfile.TemporaryDirectory() as scratch:
         flight, model = options.flight or Path(scratch), options.model or Path(scratch) / "model"
         if not options.flight:
-            subprocess.run(
-                [program, "synth", "flight", "--scale", options.scale, "-o", flight], check=True
-            )
+            run_program(options.program, "synth", "flight", "--scale", options.scale, "-o", flight)
         if not options.model:
             inputs = [*sorted(flight.glob("camera-*")), "--rig", flight / "rig.json"]
-            subprocess.run(
-                [program, "reconstruct", *inputs, "--rate", "20", "-o", model], check=True
-            )
+            run_program(options.program, "reconstruct", *inputs, "--rate", "20", "-o", model)
         is_met = check_model(model, flight, options.picture)
     sys.exit(0 if is_met else 1)
 
