@@ -5,6 +5,8 @@
 #include "kernels/cpu/stages.h"
 #include "kernels/math/vectors.h"
 
+enum { TURNS_A_THREAD = 16 }; /* enough to even out the load */
+
 typedef void tp_span_function(const void *work, tp_cell first, int end_x);
 
 #define TP_DEFINE_SPAN(work_type, name, by_vector)                                                 \
@@ -18,20 +20,19 @@ typedef void tp_span_function(const void *work, tp_cell first, int end_x);
 
 #define TP_LIST_SPAN(name, by_vector) name##_span,
 
-/* Layers take turns, as they may add to the same sums. A single row is shared out in pieces. */
+/* A single row is shared out in pieces. */
 static void tp_walk_grid(tp_span_function *span, const void *work, tp_grid grid, int row_piece,
                          int threads)
 {
     const int piece = grid.rows == 1 ? row_piece : grid.columns;
     const int pieces = (grid.columns + piece - 1) / piece;
-#pragma omp parallel num_threads(threads)
-    for (int z = 0; z < grid.layers; z++) {
-#pragma omp for schedule(guided)
-        for (int i = 0; i < grid.rows * pieces; i++) {
-            const int x = i % pieces * piece;
-            span(work, (tp_cell){x, i / pieces, z},
-                 x + piece < grid.columns ? x + piece : grid.columns);
-        }
+    const int count = grid.layers * grid.rows * pieces;
+#pragma omp parallel for num_threads(threads)                                                      \
+    schedule(dynamic, count / (TURNS_A_THREAD * threads) + 1)
+    for (int i = 0; i < count; i++) {
+        const int x = i % pieces * piece, row = i / pieces;
+        span(work, (tp_cell){x, row % grid.rows, row / grid.rows},
+             x + piece < grid.columns ? x + piece : grid.columns);
     }
 }
 
