@@ -140,7 +140,19 @@ TP_INLINE void write_bin(int planes, size_t plane_stride, const staged_row *row,
 TP_INLINE void write_column(int planes, const tp_sweep_output *out, tp_column column,
                             tp_bin_run bins, int lane, int first, const staged_row *staged)
 {
-    for (int i = 0; i < rows_from(first, bins.count); i++) {
+    const int rows = rows_from(first, bins.count);
+    if (planes == 4 &&
+        out->is_transposed) { /* Between two sweeps, a column is one run of memory. */
+        float *to = tp_bin_address(out, column, bins.first + first);
+        for (int i = 0; first + 3 * ROWS <= bins.count && i < 4 * ROWS; i += 16) {
+            __builtin_prefetch(to + 4 * 2 * ROWS + i, 1);
+        }
+        for (int i = 0; i < rows; i++) {
+            write_bin(planes, 1, &staged[i], lane, to + 4 * i);
+        }
+        return;
+    }
+    for (int i = 0; i < rows; i++) {
         float *to = tp_bin_address(out, column, bins.first + (first + i) * bins.step);
         if (planes == 4 && tp_planes_adjoin(out)) {
             write_bin(planes, 1, &staged[i], lane, to);
