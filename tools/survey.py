@@ -59,7 +59,7 @@ def measure_row(report: dict[str, Any], name: str, request: argparse.Namespace) 
     workload, changes = name.split(":")
     job = make_job(workload, dict(each.split("=") for each in changes.split(",") if each))
     label = re.sub(r"width=(\d+),height=(\d+)", r"\1x\2", changes).replace(",", ", ")
-    if workload.endswith(".correlate") and label:
+    if workload.partition(".")[2] == "correlate" and label:
         label = f"`.correlate`, {label}"
     sharing = dict.fromkeys([name, name.replace(".all:", ".correlate:")])
     return [
