@@ -2,15 +2,18 @@
  * gamma-coded. Nothing is interpolated or binned, so a mosaic adds no blur of its own. */
 #include "calib/kernels/edges.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/math/lanes.h"
 #include "tileproc/fit/fit.h"
 
 /* The parameters: a camera's, and then one edge's. */
 enum { BEND, HALO, SHARED };
 enum { DARK = SHARED, HEIGHT, FADE_ACROSS, FADE_ALONG, OFFSET, BLUR, TILT, CURVE, MARKER, TERMS };
-enum { OWN = TERMS - SHARED, MOST = TP_MAX_STRIP_PIXELS, SHAPE_EDGES = 96 };
+enum { OWN = TERMS - SHARED, MOST = TP_MAX_STRIP_PIXELS, SHAPE_EDGES = 96, DOT_STEP = 16 };
+static_assert(MOST % DOT_STEP == 0, "rows can be filled up");
 
 static const double least_blur_px = 0.1, most_noise = 0.12, most_offset_px = 4;
 static const double most_blur_doubt = 0.2; /* its standard deviation, as a share */
@@ -20,19 +23,16 @@ static const float most_overexposure = 1.2f;
 typedef struct trace {
     int count;
     float across[MOST], along[MOST], light[MOST];
-    bool is_clipped[MOST];
+    int is_clipped[MOST]; /* as wide as the rest, for vectors */
     bool is_held[TERMS];
 } trace;
 
 /* The normal distribution's integral and density (Abramowitz and Stegun, 26.2.16). */
 static inline float gaussian_step(float u, float *density)
 {
-    if (fabsf(u) > 4.5f) {
-        *density = 0;
-        return u > 0;
-    }
     const float t = 1 / (1 + 0.33267f * fabsf(u));
-    *density = 0.39894228f * expf(-0.5f * u * u);
+    const float bell = 0.39894228f * tp_exp2((float)(-0.5 * M_LOG2E) * u * u);
+    *density = fabsf(u) > 4.5f ? 0 : bell;
     const float tail = *density * t * (0.4361836f + t * (-0.1201676f + t * 0.9372980f));
     return u > 0 ? 1 - tail : tail;
 }
@@ -62,18 +62,19 @@ static void find_slopes(const trace *t, const double *shared, const double *own,
         p[i] = (float)(i < SHARED ? shared[i] : own[i - SHARED]);
     }
     const float ratio = expf(p[BEND]), top = sqrtf(ratio), per_blur_px = 1 / p[BLUR];
+#pragma omp simd
     for (int i = 0; i < t->count; i++) {
         const float along = t->along[i], across = t->across[i];
         const float distance = across - p[OFFSET] - along * (p[TILT] + along * p[CURVE]);
         const step up = blurred_step(distance, per_blur_px, p[HALO]);
         const step down = blurred_step(distance - p[MARKER], per_blur_px, p[HALO]);
         const float linear = up.value - down.value;
-        const float root = sqrtf(fmaxf(1 + (ratio - 1) * linear, 0.05f));
+        const float root = sqrtf(tp_max(1 + (ratio - 1) * linear, 0.05f));
         const float coded = linear * (top + 1) / (root + 1);
         const float level = p[DARK] + p[HEIGHT] * coded;
         const float lit = 1 + p[FADE_ACROSS] * across + p[FADE_ALONG] * along;
         /* A saturated pixel tells only that there was at least so much light. */
-        const float counts = !(t->is_clipped[i] && lit * level > t->light[i]);
+        const float counts = t->is_clipped[i] & (lit * level > t->light[i]) ? 0.0f : 1.0f;
         const float height = counts * lit * p[HEIGHT], per_linear = height * (top + 1) / (2 * root);
         const float per_offset = per_linear * (down.per_px - up.per_px);
         slopes[BEND][i] =
@@ -90,14 +91,25 @@ static void find_slopes(const trace *t, const double *shared, const double *own,
         slopes[MARKER][i] = per_linear * down.per_px;
         slopes[TERMS][i] = counts * (lit * level - t->light[i]);
     }
+    for (int term = 0; term <= TERMS; term++) {
+        memset(slopes[term] + t->count, 0, (-t->count & (DOT_STEP - 1)) * sizeof(float));
+    }
 }
 
+/* Of rows that are filled up with zeros. Several vectors of sums keep the additions from waiting.
+ */
 static float dot(const float *a, const float *b, int count)
 {
-    float sum = 0;
+    float sums[DOT_STEP] = {0}, sum = 0;
+    for (int first = 0; first < count; first += DOT_STEP) {
+#pragma omp simd
+        for (int i = 0; i < DOT_STEP; i++) {
+            sums[i] += a[first + i] * b[first + i];
+        }
+    }
 #pragma omp simd reduction(+ : sum)
-    for (int i = 0; i < count; i++) {
-        sum += a[i] * b[i];
+    for (int i = 0; i < DOT_STEP; i++) {
+        sum += sums[i];
     }
     return sum;
 }
