@@ -96,8 +96,7 @@ static void find_slopes(const trace *t, const double *shared, const double *own,
     }
 }
 
-/* Of rows that are filled up with zeros. Several vectors of sums keep the additions from waiting.
- */
+/* Of rows that are filled up with zeros. With several vectors of sums, no addition waits. */
 static float dot(const float *a, const float *b, int count)
 {
     float sums[DOT_STEP] = {0}, sum = 0;
