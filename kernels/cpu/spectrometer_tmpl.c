@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/stages.h"
-#include "kernels/math/spectrometer/convolution.h"
 #include "kernels/math/spectrometer/sums.h"
 #include "kernels/math/spectrometer/sweep.h"
 
@@ -141,8 +140,8 @@ TP_INLINE void write_column(int planes, const tp_sweep_output *out, tp_column co
                             tp_bin_run bins, int lane, int first, const staged_row *staged)
 {
     const int rows = rows_from(first, bins.count);
-    if (planes == 4 &&
-        out->is_transposed) { /* Between two sweeps, a column is one run of memory. */
+    /* Between two sweeps, a column is one run of memory. */
+    if (planes == 4 && out->is_transposed) {
         float *to = tp_bin_address(out, column, bins.first + first);
         for (int i = 0; first + 3 * ROWS <= bins.count && i < 4 * ROWS; i += 16) {
             __builtin_prefetch(to + 4 * 2 * ROWS + i, 1);
@@ -234,9 +233,9 @@ static void sweep_tile(const tp_sweep *restrict sweep, uint32_t first, tp_comple
     }
     for (int turn = 0; turn < shape.turns; turn++) {
         TP_CALL_FOR_FORMAT(sweep, load_tile, sweep, &shape, columns, turn, tile)
-        tp_transform_columns(&sweep->plan, tile, shape.cells);
+        tp_transform_columns(&sweep->plan, false, tile, shape.cells);
         if (sweep->plan.filter) {
-            tp_filter_columns(&sweep->plan, tile, shape.cells);
+            tp_transform_columns(&sweep->plan, true, tile, shape.cells);
         }
         tp_detect_turn(sweep, &kept, turn, tile);
     }

@@ -145,7 +145,7 @@ __global__ void __launch_bounds__(tp_crew_threads, resident_blocks)
     for (int turn = 0; turn < job.shape.turns; turn++) {
         TP_CALL_FOR_FORMAT(&sweep, load_tile, sweep, job, columns, turn, sweep_tile)
         __syncthreads();
-        tp_transform_columns(&sweep.plan, sweep_tile, job.shape.cells);
+        tp_transform_columns(&sweep.plan, false, sweep_tile, job.shape.cells);
         tp_detect_turn(&sweep, &job.shape, turn, sweep_tile);
     }
     TP_CALL_FOR_PLANES(&sweep, store_sums, sweep, job, columns, sweep_tile)

@@ -100,33 +100,67 @@ TP_INLINE void tp_butterfly(int radix, const tp_factor *roots, bool is_last,
     }
 }
 
-TP_INLINE void tp_run_radix(const tp_radix_pass *pass, int gap_shift, int radix, tp_complex *tile,
-                            int cells)
+/* The values from number `plain` on are first multiplied by factors, which lie `step` apart. */
+TP_INLINE void tp_reverse_butterfly(int radix, const tp_factor *roots, const tp_factor *factors,
+                                    int plain, int step, tp_complex *first, int pitch)
 {
+    tp_complex values[TP_LARGEST_RADIX];
+    TP_UNROLL
+    for (int k = 0; k < radix; k++) {
+        values[k] = k < plain ? first[k * pitch]
+                              : tp_apply_factor(first[k * pitch], factors[(k - plain) * step]);
+    }
+    tp_butterfly(radix, roots, true, NULL, values, 1);
+    TP_UNROLL
+    for (int k = 0; k < radix; k++) {
+        first[k * pitch] = values[k];
+    }
+}
+
+/* The last pass has no twiddles, so in reverse it applies the filter. */
+TP_INLINE void tp_run_radix(const tp_column_plan *plan, const tp_radix_pass *pass, int radix,
+                            bool is_reversed, tp_complex *tile, int cells)
+{
+    const int gap_shift = plan->gap_shift;
     const tp_divisor stride = pass->stride;
     if (stride.value == 1) {
         TP_CREW_EACH (i, cells / radix) {
-            tp_butterfly(radix, pass->roots, true, NULL, tile + tp_spaced(i * radix, gap_shift), 1);
+            tp_complex *first = tile + tp_spaced(i * radix, gap_shift);
+            if (is_reversed) {
+                const int row = i * radix - tp_divide(i * radix, plan->length) * plan->length.value;
+                tp_reverse_butterfly(radix, pass->roots, plan->filter + row, 0, 1, first, 1);
+            } else {
+                tp_butterfly(radix, pass->roots, true, NULL, first, 1);
+            }
         }
         return;
     }
     const tp_factor *twiddles = pass->twiddles;
     TP_CREW_EACH (i, cells / radix) {
         const int block = tp_divide(i, stride) * stride.value, place = i - block;
-        tp_butterfly(radix, pass->roots, false, twiddles + place,
-                     tile + tp_spaced(block * radix + place, gap_shift),
-                     tp_spaced(stride.value, gap_shift));
+        const tp_factor *own = twiddles + place;
+        tp_complex *first = tile + tp_spaced(block * radix + place, gap_shift);
+        const int pitch = tp_spaced(stride.value, gap_shift);
+        if (is_reversed) {
+            tp_reverse_butterfly(radix, pass->roots, own, 1, TP_TWIDDLE_STRIDE(radix), first,
+                                 pitch);
+        } else {
+            tp_butterfly(radix, pass->roots, false, own, first, pitch);
+        }
     }
 }
 
-TP_INLINE void tp_transform_columns(const tp_column_plan *plan, tp_complex *tile, int cells)
+/* In reverse, the passes take bins where they left them, apply the plan's filter, and leave each
+ * new bin in the row of its number. So Bluestein's convolution needs no sorting. */
+TP_INLINE void tp_transform_columns(const tp_column_plan *plan, bool is_reversed, tp_complex *tile,
+                                    int cells)
 {
     for (int i = 0; i < plan->pass_count; i++) {
-        const tp_radix_pass *pass = &plan->passes[i];
+        const tp_radix_pass *pass = &plan->passes[is_reversed ? plan->pass_count - 1 - i : i];
         switch (pass->radix) {
 #define TP_RADIX_CASE(radix)                                                                       \
     case radix:                                                                                    \
-        tp_run_radix(pass, plan->gap_shift, radix, tile, cells);                                   \
+        tp_run_radix(plan, pass, radix, is_reversed, tile, cells);                                 \
         break;
             TP_RADICES(TP_RADIX_CASE)
         }
