@@ -55,10 +55,17 @@ configure() {
     CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$@"
 }
 
-# build_quietly TARGET. Standard output is left for the script's results.
+# build_quietly TARGET [CMAKE_OPTION...]. Standard output is left for the script's results.
 build_quietly() {
-    configure build -DTILEPROC_CLI=ON >&2
+    configure build -DTILEPROC_CLI=ON "${@:2}" >&2
     cmake --build build --target "$1" >&2
+}
+
+# run_with_package SCRIPT [ARGUMENT...]. Builds the Python package, and runs $PYTHON with it.
+run_with_package() {
+    need_packages python3-cffi python3-numpy
+    build_quietly tileproc_python -DTILEPROC_PYTHON=ON -DPython_EXECUTABLE=/usr/bin/python3
+    PYTHONPATH=build/python "${PYTHON:-/usr/bin/python3}" "$@"
 }
 
 # need_venv NAME. Installs tools/NAME-requirements.txt into build/NAME-venv, and sets $venv to that.
