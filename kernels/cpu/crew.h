@@ -14,6 +14,15 @@
     TP_CREW_EACH (y, height)                                                                       \
     TP_PRAGMA(omp simd reduction(+ : __VA_ARGS__)) TP_CREW_EACH (x, width)
 #define TP_READ_AHEAD
+/* GCC would leave the copies of a summing loop scalar. */
+#define TP_UNROLL_AROUND_SUMS TP_PRAGMA(GCC unroll 1)
+
+enum { TP_CREW_RUN = 256 };
+
+TP_INLINE int tp_run_length(int left)
+{
+    return tp_min_int(left, TP_CREW_RUN);
+}
 
 TP_INLINE float tp_input(const float *from)
 {

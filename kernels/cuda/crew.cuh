@@ -6,6 +6,7 @@ constexpr int tp_crew_threads = 32 * tp_crew_warps;
 
 // Keeps several turns' loads in flight.
 #define TP_READ_AHEAD _Pragma("unroll 8")
+#define TP_UNROLL_AROUND_SUMS TP_UNROLL
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these names are being declared
 #define TP_CREW_EACH(i, count)                                                                     \
@@ -19,6 +20,13 @@ constexpr int tp_crew_threads = 32 * tp_crew_warps;
                              at += tp_crew_threads, tp_step_on(x, y, width))
 #define TP_CREW_SUM_GRID(x, y, width, height, ...) TP_CREW_GRID (x, y, width, height)
 // NOLINTEND(bugprone-macro-parentheses)
+
+constexpr int TP_CREW_RUN = 1;
+
+TP_INLINE int tp_run_length(int /*left*/)
+{
+    return TP_CREW_RUN;
+}
 
 TP_INLINE void tp_step_on(int &x, int &y, int width)
 {

@@ -164,6 +164,16 @@ TEST_P(RandomOffsets, AgreeAtTheUsualSizes)
     }
 }
 
+// The CPU takes a window's columns 256 at a time.
+TEST_P(RandomOffsets, AgreeInAWideWindow)
+{
+    const Images images = speckle({300, 24, false, 125.4, -0.7});
+    const tp_chip chip = {140, 6, 0, 0};
+    const tp_offset_settings settings = settings_of(20, 12, 135, 3);
+    EXPECT_TRUE(agrees(measure(images, {chip}, settings)[0],
+                       expected_offset(images.reference, images.secondary, chip, settings)));
+}
+
 TEST_P(RandomOffsets, KeepTheirOrderOverManyBatches)
 {
     const Images images = speckle({40, 40, true, 0.4, -0.7});

@@ -210,7 +210,7 @@ TP_INLINE void tp_cut_amplitudes(const tp_chip_work *work, int chip)
 {
     tp_chip_state state = tp_enter_stage(work, chip);
     if (tp_is_measured(&state)) {
-        TP_UNROLL
+        TP_UNROLL_AROUND_SUMS
         for (int side = 0; side < 2; side++) {
             const tp_cut cut = tp_find_cut(work, &state, chip, side);
             const tp_moments part = tp_copy_amplitudes(

@@ -85,7 +85,7 @@ TP_INLINE void tp_cut_complex(const tp_chip_work *work, int chip, const tp_cut c
         tp_add_turning(cuts[1], &part);
         tp_take_ramp(&part, TP_RAMP_DEVIATIONS / sqrtf((float)tp_area(work->cuts[1])), ramp);
     }
-    TP_UNROLL
+    TP_UNROLL_AROUND_SUMS
     for (int side = 0; side < 2; side++) {
         if (work->ramp_source == TP_RAMP_EACH) {
             tp_turning part = none;
@@ -124,7 +124,7 @@ TP_INLINE void tp_cut_phases(const tp_chip_work *work, int chip)
     if (tp_is_measured(&state)) {
         const tp_cut cuts[2] = {tp_find_cut(work, &state, chip, 0),
                                 tp_find_cut(work, &state, chip, 1)};
-        TP_UNROLL
+        TP_UNROLL_AROUND_SUMS
         for (int side = 0; side < 2; side++) {
             if (work->planes == 1) {
                 tp_copy_amplitudes(cuts[side], &state.level[side], tp_phases_of(work, chip, side),
@@ -171,7 +171,7 @@ TP_INLINE void tp_join_phases(const tp_chip_work *work, int chip)
 {
     tp_chip_state state = work->states[chip];
     if (tp_is_measured(&state)) {
-        TP_UNROLL
+        TP_UNROLL_AROUND_SUMS
         for (int side = 0; side < 2; side++) {
             const float level = state.level[side];
             const tp_moments part =

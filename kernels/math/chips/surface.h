@@ -33,22 +33,28 @@ TP_INLINE void tp_spread_columns(const float *window, int width, int rows, int l
                                  tp_spread *columns)
 {
     const double per_pixel = 1.0 / rows;
-    TP_CREW_EACH (x, width) {
-        double sum = 0, squares = 0;
+    TP_CREW_EACH (run, (width + TP_CREW_RUN - 1) / TP_CREW_RUN) {
+        const int first = run * TP_CREW_RUN, count = tp_run_length(width - first);
+        double squares[TP_CREW_RUN] = {0}, sum[TP_CREW_RUN] = {0};
         TP_READ_AHEAD
         for (int y = 0; y < rows - 1; y++) {
-            const double value = tp_input(&window[y * width + x]);
-            sum += value;
-            squares += value * value;
+            for (int i = 0; i < count; i++) {
+                const double value = tp_input(&window[y * width + first + i]);
+                sum[i] += value;
+                squares[i] += value * value;
+            }
         }
         TP_READ_AHEAD
         for (int lag = 0; lag < lags; lag++) {
-            const double added = tp_input(&window[(lag + rows - 1) * width + x]);
-            const double gone = tp_input(&window[lag * width + x]);
-            tp_put_spread(&columns[lag * width + x], sum + added, squares + added * added,
-                          per_pixel);
-            sum += added - gone;
-            squares += added * added - gone * gone;
+            for (int i = 0; i < count; i++) {
+                const int x = first + i;
+                const double added = tp_input(&window[(lag + rows - 1) * width + x]);
+                const double gone = tp_input(&window[lag * width + x]);
+                tp_put_spread(&columns[lag * width + x], sum[i] + added, squares[i] + added * added,
+                              per_pixel);
+                sum[i] += added - gone;
+                squares[i] += added * added - gone * gone;
+            }
         }
     }
 }
