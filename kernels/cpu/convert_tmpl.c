@@ -1,10 +1,11 @@
 /* Convert: from each camera's pixels, or from stored spectra, to corrected spectra. */
+#include "kernels/cpu/prefetch.h"
 #include "kernels/cpu/transform.h"
 #include "kernels/cpu/vectors.h"
 #include "kernels/math/basis.h"
 #include "kernels/math/levels.h"
 
-enum { PHASE_COUNT = TP_LANES > 8 ? TP_LANES : 8, PREFETCH_AHEAD_PX = 40 };
+enum { PHASE_COUNT = TP_LANES > 8 ? TP_LANES : 8 };
 
 /* All that follows from a plane's place. Each part is a long chain of dependent steps, so they are
  * made for all colours together, where the processor can overlap them. */
@@ -23,9 +24,6 @@ TP_INLINE void take_aim(const tp_cpu_tile *tile, int camera, int colour, aim *pl
     const tp_placement at = plane->at;
     plane->kernel =
         source->kernel_bins ? source->kernel_bins + (size_t)at.kernel * TP_TILE_SIZE : NULL;
-    for (int i = 0; plane->kernel && i < TP_TILE_SIZE; i += 16) {
-        __builtin_prefetch(plane->kernel + i);
-    }
     const float gain = source->levels.gain[colour] *
                        (tile->pass->layout == TP_LAYOUT_BAYER ? tp_mosaic_gain(colour) : 1.0f);
     for (int x = 0; x < 16; x += TP_LANES) {
@@ -192,37 +190,25 @@ static void convert_plane(const tp_cpu_tile *tile, int camera, int colour, const
     }
 }
 
-/* Tiles come in rows, so the lower half of a later one is all that no tile has read. The processor
- * does not foresee so many streams. */
-TP_INLINE void prefetch_pixels(const tp_pass *pass, int camera, tp_placement at)
+static void place_camera(const tp_cpu_tile *tile, int camera, tp_placement at[3])
 {
-    const tp_source *source = &pass->sources[camera];
-    const int channels = pass->layout == TP_LAYOUT_RGB ? 3 : 1;
-    const size_t bytes = 1U << source->sample;
-    at.left += PREFETCH_AHEAD_PX;
-    for (int y = 8; y < 16 && tp_is_inside(pass, at); y++) {
-        __builtin_prefetch((const char *)source->pixels +
-                           bytes * ((at.top + y) * source->stride + channels * at.left));
+    for (int colour = 0; colour < tile->pass->colours; colour++) {
+        at[colour] = tp_place(tile->pass, camera, colour, tile->index);
     }
 }
 
-void TP_FOR_ISA(tp_convert_camera)(tp_cpu_tile *tile, int camera)
+static void convert_placed(tp_cpu_tile *tile, int camera, const tp_placement placed[3])
 {
     const tp_pass *pass = tile->pass;
     aim planes[3];
-    for (int colour = 0; colour < pass->colours; colour++) {
-        planes[colour].at = tp_place(pass, camera, colour, tile->index);
-    }
-    if (!pass->stored_spectra) {
-        prefetch_pixels(pass, camera, planes[0].at);
-    }
     for (int colour = 0; colour < pass->colours && !pass->stored_spectra; colour++) {
+        planes[colour].at = placed[colour];
         if (planes[colour].at.kernel >= 0) {
             take_aim(tile, camera, colour, &planes[colour]);
         }
     }
     for (int colour = 0; colour < pass->colours; colour++) {
-        const tp_placement at = planes[colour].at;
+        const tp_placement at = placed[colour];
         const size_t stored_at = tp_spectrum_at(pass, camera, colour, tile->index);
         tp_spectrum *spectrum = &tile->spectra[camera][colour];
         if (colour == pass->colours / 2) {
@@ -246,9 +232,27 @@ void TP_FOR_ISA(tp_convert_camera)(tp_cpu_tile *tile, int camera)
     }
 }
 
+void TP_FOR_ISA(tp_convert_camera)(tp_cpu_tile *tile, int camera)
+{
+    tp_placement placed[3];
+    place_camera(tile, camera, placed);
+    tp_prefetch_camera(tile, camera, placed);
+    convert_placed(tile, camera, placed);
+}
+
+/* All cameras wait for their tables at once, and each fetches the next one's data as it works. */
 void TP_FOR_ISA(tp_convert)(tp_cpu_tile *tile)
 {
-    for (int camera = 0; camera < tile->pass->cameras; camera++) {
-        TP_FOR_ISA(tp_convert_camera)(tile, camera);
+    const tp_pass *pass = tile->pass;
+    tp_placement placed[TP_CAMERA_LIMIT][3];
+    for (int camera = 0; camera < pass->cameras; camera++) {
+        place_camera(tile, camera, placed[camera]);
+    }
+    tp_prefetch_camera(tile, 0, placed[0]);
+    for (int camera = 0; camera < pass->cameras; camera++) {
+        if (camera + 1 < pass->cameras) {
+            tp_prefetch_camera(tile, camera + 1, placed[camera + 1]);
+        }
+        convert_placed(tile, camera, placed[camera]);
     }
 }

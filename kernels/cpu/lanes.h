@@ -115,14 +115,16 @@ TP_INLINE tp_vf tp_load_block(const float *block, int index)
 #endif
 }
 
-TP_INLINE void tp_store_block(float *block, int index, tp_vf x)
+/* Likewise into two blocks side by side. A row stored in halves would stall whatever loads it. */
+TP_INLINE void tp_store_blocks(float *blocks, int index, tp_vf left, tp_vf right)
 {
-    float *to = block + 2 * index - index % 8;
+    float *to = blocks + 2 * index - index % 8;
 #if TP_LANES == 16
-    _mm256_storeu_ps(to, _mm512_castps512_ps256(x));
-    _mm256_storeu_ps(to + 16, _mm512_extractf32x8_ps(x, 1));
+    tp_store(to, _mm512_shuffle_f32x4(left, right, _MM_SHUFFLE(1, 0, 1, 0)));
+    tp_store(to + 16, _mm512_shuffle_f32x4(left, right, _MM_SHUFFLE(3, 2, 3, 2)));
 #else
-    tp_store(to, x);
+    tp_store(to, left);
+    tp_store(to + 8, right);
 #endif
 }
 

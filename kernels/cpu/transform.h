@@ -103,10 +103,8 @@ TP_INLINE void tp_export_bin(float *quadrants, int bin, tp_bin z)
 TP_INLINE void tp_store_coefficients(tp_matrix *coefficients, int bin, tp_bin z)
 {
     const tp_quadrants q = tp_doubled_quadrants(z);
-    tp_store_block(coefficients->at, bin, q.cc);
-    tp_store_block(coefficients->at + 8, bin, q.sc);
-    tp_store_block(coefficients->at + 128, bin, q.cs);
-    tp_store_block(coefficients->at + 136, bin, q.ss);
+    tp_store_blocks(coefficients->at, bin, q.cc, q.sc);
+    tp_store_blocks(coefficients->at + 128, bin, q.cs, q.ss);
 }
 
 TP_INLINE tp_vf tp_in_first_lane(float value)
