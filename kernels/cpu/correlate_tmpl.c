@@ -1,4 +1,5 @@
 /* Correlate: from the cameras' spectra to each pair's cross-spectrum or surface. */
+#include "kernels/cpu/prefetch.h"
 #include "kernels/cpu/transform.h"
 #include "kernels/math/correlation.h"
 
@@ -37,13 +38,15 @@ static void find_cross_spectrum(const tp_cpu_tile *tile, int pair, tp_spectrum *
 static void write_surface(const tp_cpu_tile *tile, const tp_spectrum *cross, size_t surface)
 {
     const tp_pass *pass = tile->pass;
+    const int side = 2 * pass->radius + 1;
+    float *to = pass->correlation + surface * side * side;
+    tp_prefetch_floats(to, side * side);
     tp_matrix coefficients, values;
     for (int bin = 0; bin < TP_BINS; bin += TP_LANES) {
         tp_store_coefficients(&coefficients, bin,
                               tp_whiten(tp_load_bin(cross->at, bin), pass->fat_zero_squared,
                                         tp_load(pass->filters->surface + bin)));
     }
-    const int side = 2 * pass->radius + 1;
     tp_transform(&tile->tables->surface[pass->radius - 1], &coefficients, side, 0.0f, &values);
 
     /* Whole rows are quicker to move; each one's excess is overwritten by the next. */
@@ -51,7 +54,7 @@ static void write_surface(const tp_cpu_tile *tile, const tp_spectrum *cross, siz
     for (int y = 0; y < side; y++) {
         memcpy(packed + y * side, values.at + 16 * y, 16 * sizeof(float));
     }
-    memcpy(pass->correlation + surface * side * side, packed, sizeof(float) * side * side);
+    memcpy(to, packed, sizeof(float) * side * side);
 }
 
 void TP_FOR_ISA(tp_correlate)(tp_cpu_tile *tile)

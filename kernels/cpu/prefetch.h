@@ -1,4 +1,4 @@
-/* Asks early for what converting will touch: the processor does not foresee so many streams.
+/* Asks early for what a tile will touch: the processor does not foresee so many streams.
  * Everything here must be inlined, because GCC drops a call that only prefetches. */
 #ifndef TP_CPU_PREFETCH_H
 #define TP_CPU_PREFETCH_H
@@ -25,10 +25,17 @@ TP_INLINE void tp_prefetch_pixels(const tp_pass *pass, int camera, tp_placement 
     }
 }
 
+TP_INLINE void tp_prefetch_floats(const float *first, int count)
+{
+    for (int i = 0; i < count; i += 16) {
+        __builtin_prefetch(first + i);
+    }
+}
+
 TP_INLINE void tp_prefetch_spectrum(const float *spectra, size_t first)
 {
-    for (int i = 0; spectra && i < TP_TILE_SIZE; i += 16) {
-        __builtin_prefetch(spectra + first + i);
+    if (spectra) {
+        tp_prefetch_floats(spectra + first, TP_TILE_SIZE);
     }
 }
 
