@@ -32,7 +32,7 @@ need_packages() {
     if ((${#missing[@]})); then
         echo "Installing ${missing[*]}" >&2
         as_root sh -c "apt-get update -qq; DEBIAN_FRONTEND=noninteractive \
-apt-get install -qq --no-install-recommends ${missing[*]}"
+apt-get install -qq --no-install-recommends ${missing[*]}" >&2
     fi
 }
 
