@@ -63,6 +63,7 @@ TP_INLINE void tp_prefetch_camera(const tp_cpu_tile *tile, int camera, const tp_
     }
     for (int colour = 0; colour < pass->colours; colour++) {
         if (!pass->stored_spectra) {
+            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): every colour has been placed
             tp_prefetch_kernel(pass, camera, at[colour].kernel, in_rows);
         }
         tp_prefetch_spectrum(pass->stored_spectra ? pass->stored_spectra : pass->spectra,
