@@ -22,9 +22,10 @@ typedef struct tp_gpu {
     tp_cuda_tables *tables;
     int multiprocessors;
     size_t shared_bytes; /* the most that one block can have */
+    bool can_chain;      /* see chain.cuh */
 } tp_gpu;
 
-/* Allocates and fills gpu->tables; fails if this build has no code for the device. */
+/* Fills gpu->tables and gpu->can_chain; fails if this build has no code for the device. */
 cudaError_t tp_launch_tables(tp_gpu *gpu);
 
 cudaError_t tp_launch_preparation(const tp_gpu *gpu, const tp_preparation *work,

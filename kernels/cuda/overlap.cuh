@@ -38,12 +38,13 @@ public:
     // A tile that `repeats` only starts the carry.
     TP_INLINE Row row(const tp_pass &pass, int tile_y, bool repeats) const
     {
-        const int y = 8 * tile_y - 4 + lane_g();
-        const float rising = tp_is_unshared(0, tile_y, pass.tiles_y)       ? 1.0f
-                             : tp_is_unshared(8, tile_y - 1, pass.tiles_y) ? 0.0f
-                                                                           : rising_[lane_g()];
+        const unsigned y = 8 * tile_y - 4 + lane_g();
+        float rising = rising_[lane_g()];
+        rising = tp_is_unshared(8, tile_y - 1, pass.tiles_y) ? 0.0f : rising;
+        rising = tp_is_unshared(0, tile_y, pass.tiles_y) ? 1.0f : rising;
         const Four four = fours_[lane_t()];
-        Row row = {y * pass.width + four.x, repeats || y < 0 || y >= pass.height ? 0 : four.mode};
+        Row row = {static_cast<int>(y * pass.width + four.x),
+                   repeats || y >= static_cast<unsigned>(pass.height) ? 0 : four.mode};
         TP_UNROLL
         for (int i = 0; i < 4; i++) {
             row.upper[i] = along_x_[4 * lane_t() + i] * rising;
@@ -52,44 +53,54 @@ public:
         return row;
     }
 
-    // Adds `Count` planes to as many consecutive planes of the frame.
-    template <int Count>
-    TP_INLINE void add(const tp_pass &pass, Wants wants, const Row &row, SharedPlane *planes,
-                       float4 *carries, float *frames, int first_frame) const
+    // The lane's finished pixels of a plane.
+    TP_INLINE static float4 sum(const Row &row, const SharedPlane &plane, float4 &carry)
     {
-        const int size = pass.width * pass.height;
-        float4 sums[Count];
-        float *first = frames + static_cast<ptrdiff_t>(first_frame) * size + row.at, *to[Count];
+        const float4 upper = plane.row(lane_g()), above = carry;
+        carry = plane.row(lane_g(), 8);
+        return {above.x * row.carried[0] + upper.x * row.upper[0],
+                above.y * row.carried[1] + upper.y * row.upper[1],
+                above.z * row.carried[2] + upper.z * row.upper[2],
+                above.w * row.carried[3] + upper.w * row.upper[3]};
+    }
+
+    // All planes at once, so that the lanes part ways only once.
+    template <int Count>
+    TP_INLINE static void write(Wants wants, const Row &row, const bool (&is_wanted)[Count],
+                                const float4 (&sums)[Count], float *const *frames)
+    {
+        float *firsts[Count];
         TP_UNROLL
-        for (int k = 0; k < Count; k++) {
-            const float4 upper = planes[k].row(lane_g()), carry = carries[k];
-            sums[k] = {carry.x * row.carried[0] + upper.x * row.upper[0],
-                       carry.y * row.carried[1] + upper.y * row.upper[1],
-                       carry.z * row.carried[2] + upper.z * row.upper[2],
-                       carry.w * row.carried[3] + upper.w * row.upper[3]};
-            carries[k] = planes[k].row(lane_g(), 8);
-            to[k] = k == 0 ? first : to[k - 1] + size;
+        for (int i = 0; i < Count; i++) {
+            firsts[i] = frames[i];
+            __builtin_assume(__isGlobal(firsts[i]));
         }
+        const auto write_each = [&](auto write_one) {
+            TP_UNROLL
+            for (int i = 0; i < Count; i++) {
+                if (is_wanted[i]) {
+                    write_one(firsts[i] + row.at, sums[i]);
+                }
+            }
+        };
         if (!wants(Wants::aligned_rows)) {
-            TP_UNROLL
-            for (int k = 0; k < Count; k++) {
-                write_floats(to[k], sums[k], row.mode);
-            }
+            write_each([&](float *to, float4 sum) { write_floats(to, sum, row.mode); });
         } else if (row.mode & stores) {
-            TP_UNROLL
-            for (int k = 0; k < Count; k++) {
-                *reinterpret_cast<float4 *>(to[k]) = sums[k];
-            }
+            write_each(store_vector);
         } else if (row.mode & adds) {
-            TP_UNROLL
-            for (int k = 0; k < Count; k++) {
-                add_vector(to[k], sums[k]);
-            }
+            write_each(add_vector);
         }
     }
 
 private:
     enum Mode { count_bits = 7, adds = 8, stores = 16 };
+
+    // The compiler would split a plain store into four.
+    TP_INLINE static void store_vector(float *to, float4 sum)
+    {
+        asm volatile("st.global.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(sum.x), "f"(sum.y),
+                     "f"(sum.z), "f"(sum.w));
+    }
 
     TP_INLINE static void add_vector(float *to, float4 sum)
     {

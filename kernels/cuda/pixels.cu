@@ -1,8 +1,8 @@
 // The fused kernel for passes that make images or texture. A block takes a run of tiles, one after
 // another, with a warp for each camera.
+#include "kernels/cuda/chain.cuh"
 #include "kernels/cuda/runs.cuh"
 #include "kernels/cuda/shared_layout.cuh"
-#include "kernels/cuda/writer.cuh"
 
 namespace
 {
@@ -18,7 +18,7 @@ constexpr int block_warps(int cameras)
 // that long. Taking turns at the odd pairs evens out the work of the four schedulers.
 template <int Colours>
 TP_INLINE void correlate_share(const tp_pass &pass, Wants wants, const SurfaceWriter &writer,
-                               const SharedBins *planes, int tile, int step, int warp, int warps)
+                               ByCamera<SharedBins> planes, int tile, int step, int warp, int warps)
 {
     constexpr int fusing = TP_TILE_SIZE / 32,
                   pair_cost = 42; // where fusion costs the cameras squared
@@ -35,21 +35,11 @@ TP_INLINE void correlate_share(const tp_pass &pass, Wants wants, const SurfaceWr
     }
 }
 
-// The tiles of a list are looked up with their placements.
-template <tp_layout Layout>
-TP_INLINE int tile_of(const tp_pass &pass, Wants wants, const Run &run,
-                      const Placements<Layout> &placements, int step)
-{
-    return wants(Wants::tile_list) && step >= run.begin
-               ? __shfl_sync(all_lanes, placements.get(step - run.begin).tile, 0)
-               : run.tile_at(pass, wants, step);
-}
-
 // What a warp loads a step early.
 template <tp_layout Layout>
 struct Loads {
     Matrix forward;
-    Samples<Layout> samples;
+    Inputs<Layout> inputs;
 };
 
 // One camera's part of a tile, up to its pixels. Returns whether any of them is dazzled.
@@ -61,12 +51,12 @@ TP_INLINE bool transform(const tp_pass &pass, Wants wants, const tp_cuda_tables 
 {
     constexpr int colours = colours_of(Layout);
     Bins z[colours];
-    find_spectra(pass, wants, loads.forward, camera, tile, windows, loads.samples, z);
+    find_spectra(pass, wants, loads.forward, camera, tile, windows, loads.inputs, planes.at[0], z);
     if (wants(Wants::spectra) && !repeats) {
         write_spectra<colours>(pass, camera, tile, z);
     }
     if (wants(Wants::pairs)) {
-        share_spectra<colours>(pass, wants, z, camera, correlated);
+        share_spectra<colours>(pass, wants, z, correlated);
     }
     if (!wants(Wants::images | Wants::fusion)) {
         return false;
@@ -86,49 +76,65 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
     const int cameras = Cameras > 0 ? Cameras : pass.cameras, camera = warp_index();
     __builtin_assume(camera >= 0 && camera < cameras);
     const SharedLayout<Layout> shared(cameras, wants);
-    auto *planes = shared_at<CameraPlanes<colours>>(0);
-    auto *corners = shared_at<int>(shared.corners); // packed
-    auto *surfaces = shared_at<StoredFragment>(shared.surfaces);
-    auto *correlated = shared_at<SharedBins>(shared.correlated);
-    Placements<Layout> placements(
-        shared_at<Windows<Layout>>(shared.placements) + camera * shared.steps, shared.steps);
+    char *rooms = shared_at(shared.first_room);
+    char *room = shared_at(shared.first_room + camera * shared.room_bytes);
+    const BlockPlanes<colours> planes = {rooms, shared.room_bytes};
+    const ByCamera<int> corners = {rooms + shared.corner, shared.room_bytes}; // packed
+    const ByCamera<SharedBins> correlated = {rooms + shared.correlated, shared.room_bytes};
+    auto &own_planes = item_at<CameraPlanes<colours>>(room);
+    Placements<Layout> placements(&item_at<Windows<Layout>>(room + shared.placements),
+                                  shared.steps);
 
     const Run run(pass, schedule, wants(Wants::overlap_add));
-    Loads<Layout> loads = {};
-    auto &adder = *shared_at<OverlapAdder>(shared.adder);
+    auto &adder = item_at<OverlapAdder>(shared_at(0));
     if (camera == 0) {
         adder.set_up(pass, wants, run.column);
     }
+    PixelWriter<colours, Cameras> writer(pass, wants, adder, camera, &item_at<SharedPlane>(room),
+                                         &item_at<float *>(room + shared.frames));
     __syncthreads();
-    PixelWriter<colours, Cameras> writer(adder, camera, planes[camera]);
-    bool has_carry = false;
-    // Each step starts the next one's loads, so the first has no tile.
-    for (int step = run.begin - 1; step < run.end; step++) {
-        const int ahead = step - run.begin, tile = tile_of(pass, wants, run, placements, step);
-        const bool repeats = step < run.own;
-        const bool writes = !wants(Wants::tile_list) || tile >= 0 || has_carry;
-        has_carry = tile >= 0;
+    join_chain();
 
-        bool is_partial = false;
-        if (tile >= 0) {
-            const Windows<Layout> windows = placements.get(ahead);
-            is_partial = !windows.inside;
-            corners[camera] = windows.inside ? 0 : windows.first[windows.green];
-            is_partial |= transform(pass, wants, *tables, camera, tile, repeats, windows, loads,
-                                    correlated, planes[camera]);
-        } else if (writes) {
-            for (SharedPlane &plane : planes[camera].at) {
-                plane.store({});
+    constexpr bool has_spare_registers = Maybe == 0;
+    Loads<Layout> loads;
+    const auto start_loading = [&](int step) {
+        if (placements.is_due(step - run.begin)) {
+            placements.find(pass, camera, run.tile_at(pass, wants, step + lane_g()));
+        }
+        const Windows<Layout> &windows = placements.get(step - run.begin);
+        if (!wants(Wants::tile_list) || windows.tile >= 0) {
+            loads.forward = tables->forward.load();
+            loads.inputs.read_samples(pass, wants, camera, windows);
+            if (has_spare_registers) {
+                loads.inputs.read_kernels(pass, wants, camera, windows);
             }
+        } else {
+            loads = {}; // or the old ones would hold their registers all along
         }
-        __syncwarp();
-        if (wants(Wants::images) && writes) {
-            writer.add_images(pass, wants, adder.row(pass, step, repeats));
-        }
+    };
+    start_loading(run.begin);
+    bool has_carry = false;
+    for (int step = run.begin; step < run.end; step++) {
+        const Windows<Layout> &windows = placements.get(step - run.begin);
+        const int tile =
+            wants(Wants::tile_list) ? __shfl_sync(all_lanes, windows.tile, 0) : windows.tile;
+        const bool has_tile = !wants(Wants::tile_list) || tile >= 0, repeats = step < run.own;
+        const bool meets = has_tile && wants(Wants::pairs | Wants::fusion);
 
-        const bool meets = tile >= 0 && wants(Wants::pairs | Wants::fusion);
+        bool is_partial = !windows.inside;
+        if (has_tile) {
+            item_at<int>(room + shared.corner) = windows.inside ? 0 : windows.first[windows.green];
+            if (!has_spare_registers) {
+                loads.inputs.read_kernels(pass, wants, camera, windows);
+            }
+            is_partial |= transform(pass, wants, *tables, camera, tile, repeats, windows, loads,
+                                    &item_at<SharedBins>(room + shared.correlated), own_planes);
+        } else if (has_carry) {
+            writer.clear(pass);
+        }
         if (meets) {
-            const SurfaceWriter surface_writer(pass, wants, *tables, surfaces[camera]);
+            const SurfaceWriter surface_writer(pass, wants, *tables,
+                                               item_at<StoredFragment>(room + shared.surface));
             const bool partly_seen = __syncthreads_or(is_partial);
             if (wants(Wants::pairs) && !repeats) {
                 correlate_share<colours>(pass, wants, surface_writer, correlated, tile, step,
@@ -139,31 +145,29 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
                                        32 * camera + lane_index());
             }
         }
-        if (placements.is_due(ahead + 1)) {
-            placements.find(pass, camera, run.tile_at(pass, wants, step + 1 + lane_g()));
-        }
-        if (!wants(Wants::stored_spectra) && tile_of(pass, wants, run, placements, step + 1) >= 0) {
-            loads.forward = tables->forward.load();
-            loads.samples.read(pass, camera, placements.get(ahead + 1));
-        } else {
-            loads = {}; // or the old ones would hold their registers all along
-        }
+        start_loading(min(step + 1, run.end - 1));
         if (meets) {
             __syncthreads();
+        } else {
+            __syncwarp();
         }
-        if (writes) {
-            writer.add_fused(pass, wants, adder.row(pass, step, repeats));
+        if (has_tile || has_carry) {
+            writer.add(pass, wants, step, repeats);
         }
-        if (wants(Wants::fused_tiles) && tile >= 0 && !repeats) {
-            writer.write_tiles(pass, tile);
+        if (wants(Wants::fused_tiles) && has_tile && !repeats) {
+            write_tiles(pass, planes, camera, tile);
         }
+        has_carry = has_tile;
         __syncwarp();
+    }
+    if (run.ends_frame(pass) && has_carry) {
+        writer.add(pass, wants, run.end, false);
     }
 }
 
 // Whole frames of the usual outputs, and then all of those with kernels.
 constexpr unsigned usual =
-    Wants::images | Wants::correlation | Wants::texture | Wants::every_kernel;
+    Wants::images | Wants::correlation | Wants::texture | Wants::every_kernel | Wants::usual_radius;
 constexpr unsigned everything = usual | Wants::aligned_rows;
 
 template <tp_layout Layout, int Cameras>
@@ -179,6 +183,9 @@ template <tp_layout Layout>
 auto choose_kernel(int cameras, Wants wants)
 {
     if constexpr (Layout == TP_LAYOUT_MONO) {
+        if (cameras == 3) {
+            return choose_for_count<Layout, 3>(wants);
+        }
         if (cameras == 16) {
             return choose_for_count<Layout, 16>(wants);
         }
@@ -221,8 +228,8 @@ cudaError_t launch(const tp_gpu &gpu, const tp_pass &pass)
         const int runs =
             schedule.long_runs +
             divide_up(length - schedule.start_of(schedule.long_runs), schedule.short_length);
-        kernel<<<overlaps ? dim3(columns, runs) : dim3(runs), dim3(32, pass.cameras), shared,
-                 gpu.stream>>>(pass, gpu.tables, Wants(pass), schedule);
+        launch_chained(gpu, kernel, overlaps ? dim3(columns, runs) : dim3(runs),
+                       dim3(32, pass.cameras), shared, pass, gpu.tables, Wants(pass), schedule);
         result = cudaGetLastError();
     }
     return result;

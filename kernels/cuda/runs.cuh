@@ -25,24 +25,27 @@ class Run
 {
 public:
     TP_INLINE Run(const tp_pass &pass, Schedule schedule, bool overlaps)
-        : column(2 * static_cast<int>(blockIdx.x) + schedule.parity),
-          own(schedule.start_of(static_cast<int>(overlaps ? blockIdx.y : blockIdx.x))),
-          begin(overlaps && own > 0 ? own - 1 : own), overlaps_(overlaps)
+        : column(2 * static_cast<int>(blockIdx.x) + schedule.parity), overlaps_(overlaps)
     {
-        const int length = overlaps ? pass.tiles_y : pass.tile_count;
-        last_ = min(schedule.start_of(static_cast<int>(overlaps ? blockIdx.y : blockIdx.x) + 1),
-                    length);
-        end = overlaps && last_ == length ? last_ + 1 : last_; // one more writes the last carry
+        const int run = static_cast<int>(overlaps ? blockIdx.y : blockIdx.x);
+        own = schedule.start_of(run);
+        begin = overlaps && own > 0 ? own - 1 : own;
+        end = min(schedule.start_of(run + 1), overlaps ? pass.tiles_y : pass.tile_count);
     }
 
     // Negative where there is none.
     TP_INLINE int tile_at(const tp_pass &pass, Wants wants, int step) const
     {
-        if (step < begin || step >= last_) {
+        if (step >= end) {
             return -1;
         }
         const int cell = step * pass.tiles_x + column;
         return !overlaps_ ? step : wants(Wants::tile_list) ? __ldg(pass.tile_at + cell) : cell;
+    }
+
+    TP_INLINE bool ends_frame(const tp_pass &pass) const
+    {
+        return overlaps_ && end == pass.tiles_y;
     }
 
     int column;
@@ -50,7 +53,6 @@ public:
     int begin, end;
 
 private:
-    int last_;
     bool overlaps_;
 };
 

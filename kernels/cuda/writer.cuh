@@ -4,59 +4,109 @@
 #include "kernels/cuda/fuse.cuh"
 #include "kernels/cuda/overlap.cuh"
 
+constexpr int most_frames = 8; // that one warp writes
+
+// Each of them has a slot: first the images, then the texture, then the weights.
 template <int Colours, int Cameras>
 class PixelWriter
 {
 public:
-    using Row = OverlapAdder::Row;
+    using Planes = CameraPlanes<Colours>;
 
-    TP_INLINE PixelWriter(const OverlapAdder &adder, int camera, CameraPlanes<Colours> &own)
-        : adder_(adder), camera_(camera), own_(own)
+    // `planes` and `frames` are the warp's own, in shared memory.
+    TP_INLINE PixelWriter(const tp_pass &pass, Wants wants, const OverlapAdder &adder, int camera,
+                          SharedPlane *planes, float **frames)
+        : adder_(adder), camera_(camera), planes_(planes), frames_(frames)
     {
-    }
-
-    TP_INLINE void add_images(const tp_pass &pass, Wants wants, const Row &row)
-    {
-        adder_.add<Colours>(pass, wants, row, own_.at, images_, pass.images, camera_ * Colours);
-    }
-
-    TP_INLINE void add_fused(const tp_pass &pass, Wants wants, const Row &row)
-    {
-        TP_UNROLL
-        for (int i = 0; i < dealt_planes; i++) {
-            if (wants(Wants::texture) && channel(pass, i) <= Colours) {
-                adder_.add<1>(pass, wants, row, &own_.at[1 + i], &texture_[i], pass.texture,
-                              channel(pass, i));
-            }
-        }
-        if (wants(Wants::weights)) {
-            adder_.add<1>(pass, wants, row, &own_.at[0], &weight_, pass.weights, camera_);
+        if (lane_index() < slots) {
+            const Slot slot = find_slot(pass, wants, lane_index());
+            frames[lane_index()] =
+                slot.frames + static_cast<size_t>(slot.frame) * pass.width * pass.height;
         }
     }
 
-    TP_INLINE void write_tiles(const tp_pass &pass, size_t tile) const
+    TP_INLINE void add(const tp_pass &pass, Wants wants, int tile_y, bool repeats)
     {
-        for (int i = 0; pass.texture_tiles && channel(pass, i) <= Colours; i++) {
-            const size_t plane = tile * (Colours + 1) + channel(pass, i);
-            write_windowed(own_.at[1 + i], pass.texture_tiles + plane * TP_TILE_SIZE);
-        }
-        if (pass.weight_tiles) {
-            const size_t plane = tile * pass.cameras + camera_;
-            write_windowed(own_.at[0], pass.weight_tiles + plane * TP_TILE_SIZE);
+        const OverlapAdder::Row row = adder_.row(pass, tile_y, repeats);
+        add_slots<0, Colours + 1>(pass, wants, row);
+    }
+
+    // Stands in for a tile that a list lacks.
+    TP_INLINE void clear(const tp_pass &pass)
+    {
+#pragma unroll 1
+        for (int plane = 0; plane < Planes::count_with(pass.cameras); plane++) {
+            planes_[plane].store({});
         }
     }
 
 private:
     static constexpr int dealt_planes = Colours / (Cameras > 0 ? Cameras : 1) + 1;
+    static constexpr int weight_slot = Colours + dealt_planes, slots = weight_slot + 1;
+    static_assert(slots <= most_frames);
 
-    // The i-th of the texture's planes that texture_plane() deals to this camera.
-    TP_INLINE int channel(const tp_pass &pass, int i) const
+    struct Slot {
+        bool is_wanted;
+        unsigned plane, frame;
+        float *frames;
+    };
+
+    TP_INLINE Slot find_slot(const tp_pass &pass, Wants wants, unsigned slot) const
     {
-        return camera_ + i * (Cameras > 0 ? Cameras : pass.cameras);
+        if (slot < Colours) {
+            return {wants(Wants::images), slot, camera_ * Colours + slot, pass.images};
+        }
+        if (slot == weight_slot) {
+            return {wants(Wants::weights), Planes::share, camera_, pass.weights};
+        }
+        const unsigned dealt = slot - Colours;
+        const unsigned channel = camera_ + dealt * (Cameras > 0 ? Cameras : pass.cameras);
+        // Where every camera has a channel, the compiler must see that it has.
+        constexpr bool is_even_deal = dealt_planes * Cameras == Colours + 1;
+        return {wants(Wants::texture) && (is_even_deal || channel <= Colours),
+                Planes::texture + dealt, channel, pass.texture};
+    }
+
+    // The usual slots go together, and then the rest one by one, as registers are short.
+    template <int First, int Count>
+    TP_INLINE void add_slots(const tp_pass &pass, Wants wants, const OverlapAdder::Row &row)
+    {
+        bool is_wanted[Count];
+        float4 sums[Count] = {};
+        TP_UNROLL
+        for (int i = 0; i < Count; i++) {
+            const Slot slot = find_slot(pass, wants, First + i);
+            is_wanted[i] = slot.is_wanted;
+            if (is_wanted[i]) {
+                sums[i] = OverlapAdder::sum(row, planes_[slot.plane], carries_[First + i]);
+            }
+        }
+        if (Count > 1 || is_wanted[0]) {
+            OverlapAdder::write(wants, row, is_wanted, sums, frames_ + First);
+        }
+        if constexpr (First + Count < slots) {
+            add_slots<First + Count, 1>(pass, wants, row);
+        }
     }
 
     const OverlapAdder &adder_;
-    int camera_;
-    CameraPlanes<Colours> &own_;
-    float4 images_[Colours] = {}, texture_[dealt_planes] = {}, weight_ = {};
+    unsigned camera_;
+    SharedPlane *planes_;
+    float *const *frames_; // by slot
+    float4 carries_[slots] = {};
 };
+
+// The same as windowed tiles.
+template <int Colours>
+TP_INLINE void write_tiles(const tp_pass &pass, BlockPlanes<Colours> planes, int camera,
+                           size_t tile)
+{
+    for (int channel = camera; pass.texture_tiles && channel <= Colours; channel += pass.cameras) {
+        write_windowed(texture_plane(planes, pass.cameras, channel),
+                       pass.texture_tiles + (tile * (Colours + 1) + channel) * TP_TILE_SIZE);
+    }
+    if (pass.weight_tiles) {
+        write_windowed(planes[camera].at[CameraPlanes<Colours>::share],
+                       pass.weight_tiles + (tile * pass.cameras + camera) * TP_TILE_SIZE);
+    }
+}
