@@ -208,62 +208,37 @@ TP_INLINE Bins read_kernel(const float2 *at)
     return {{{{a.x, b.x}, {c.x, d.x}}, {{a.y, b.y}, {c.y, d.y}}}};
 }
 
-TP_INLINE bool has_kernels(const tp_pass &pass, Wants wants, int camera)
-{
-    return wants(Wants::every_kernel) || pass.sources[camera].kernel_bins;
-}
-
-// What a lane reads to convert a tile.
-template <tp_layout Layout>
-struct Inputs {
-    Samples<Layout> samples;
-    Bins kernels[colours_of(Layout)];
-
-    // These only start the loads. The samples come first.
-    TP_INLINE void read_samples(const tp_pass &pass, Wants wants, int camera,
-                                const Windows<Layout> &windows)
-    {
-        *this = {}; // or those not read would hold their registers all along
-        if (!wants(Wants::stored_spectra)) {
-            samples.read(pass, camera, windows);
-        }
-    }
-
-    TP_INLINE void read_kernels(const tp_pass &pass, Wants wants, int camera,
-                                const Windows<Layout> &windows)
-    {
-        if (!wants(Wants::stored_spectra) && has_kernels(pass, wants, camera)) {
-            const float2 *first =
-                reinterpret_cast<const float2 *>(pass.sources[camera].kernel_bins) +
-                (static_cast<ptrdiff_t>(windows.first_kernel) * (TP_TILE_SIZE / 2) + lane_index());
-            TP_UNROLL
-            for (int k = 0; k < colours_of(Layout); k++) {
-                kernels[k] = read_kernel(first + k * (TP_TILE_SIZE / 2));
-            }
-        }
-    }
-};
-
 // `scratch` is the warp's own, in shared memory.
 template <tp_layout Layout>
 TP_INLINE void convert(const tp_pass &pass, Wants wants, const Matrix &forward, int camera,
-                       const Windows<Layout> &windows, Inputs<Layout> &inputs,
+                       const Windows<Layout> &windows, Samples<Layout> &samples,
                        StoredFragment &scratch, Bins *z)
 {
     constexpr int colours = colours_of(Layout);
-    auto &[samples, kernels] = inputs;
-    samples.settle(pass.sources[camera]);
+    const tp_source &source = pass.sources[camera];
+    const bool has_kernels = wants(Wants::every_kernel) || source.kernel_bins;
+    Bins kernels[colours] = {};
+    if (has_kernels) {
+        const float2 *first =
+            reinterpret_cast<const float2 *>(source.kernel_bins) +
+            (static_cast<ptrdiff_t>(windows.first_kernel) * (TP_TILE_SIZE / 2) + lane_index());
+        TP_UNROLL
+        for (int k = 0; k < colours; k++) {
+            kernels[k] = read_kernel(first + k * (TP_TILE_SIZE / 2));
+        }
+    }
+    samples.settle(source);
     if constexpr (Layout == TP_LAYOUT_BAYER) {
-        analyse_mosaic(forward, pass.sources[camera].levels, samples.v, windows,
+        analyse_mosaic(forward, source.levels, samples.v, windows,
                        reinterpret_cast<LatticeWaves &>(scratch), z);
     } else {
         TP_UNROLL
         for (int k = 0; k < colours; k++) {
-            z[k] = analyse_plane(forward, pass.sources[camera].levels, k, &samples.v[4 * k],
-                                 windows.start[k], windows.gain[k]);
+            z[k] = analyse_plane(forward, source.levels, k, &samples.v[4 * k], windows.start[k],
+                                 windows.gain[k]);
         }
     }
-    if (has_kernels(pass, wants, camera)) {
+    if (has_kernels) {
         TP_UNROLL
         for (int k = 0; k < colours; k++) {
             z[k] = {{tp_convolve(z[k].at[0], kernels[k].at[0]),
@@ -276,16 +251,15 @@ template <tp_layout Layout>
 TP_INLINE void convert(const tp_pass &pass, const Matrix &forward, int camera,
                        const Windows<Layout> &windows, StoredFragment &scratch, Bins *z)
 {
-    Inputs<Layout> inputs;
-    inputs.read_samples(pass, Wants(), camera, windows);
-    inputs.read_kernels(pass, Wants(), camera, windows);
-    convert(pass, Wants(), forward, camera, windows, inputs, scratch, z);
+    Samples<Layout> samples;
+    samples.read(pass, camera, windows);
+    convert(pass, Wants(), forward, camera, windows, samples, scratch, z);
 }
 
 // A camera's corrected spectra, from whichever source the pass has.
 template <tp_layout Layout>
 TP_INLINE void find_spectra(const tp_pass &pass, Wants wants, const Matrix &forward, int camera,
-                            int tile, const Windows<Layout> &windows, Inputs<Layout> &inputs,
+                            int tile, const Windows<Layout> &windows, Samples<Layout> &samples,
                             StoredFragment &scratch, Bins *z)
 {
     if (wants(Wants::stored_spectra)) {
@@ -294,7 +268,7 @@ TP_INLINE void find_spectra(const tp_pass &pass, Wants wants, const Matrix &forw
             z[k] = import_bins(pass.stored_spectra + tp_spectrum_at(&pass, camera, k, tile));
         }
     } else {
-        convert(pass, wants, forward, camera, windows, inputs, scratch, z);
+        convert(pass, wants, forward, camera, windows, samples, scratch, z);
     }
 }
 

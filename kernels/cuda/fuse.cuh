@@ -121,14 +121,16 @@ TP_INLINE void fuse_any_count(const tp_pass &pass, Wants wants, BlockPlanes<Colo
     }
 }
 
-// `Cameras` is 0 where the count is not known at compile time.
+// `Cameras` is 0 where the count is not known at compile time. Then it is at least this.
+constexpr int least_unknown = 3;
+
 template <int Colours, int Cameras>
 TP_INLINE void fuse(const tp_pass &pass, Wants wants, BlockPlanes<Colours> planes, bool partly_seen,
                     ByCamera<int> corners, int thread)
 {
     if constexpr (Cameras == 0) {
-        fuse_any_count<Colours, 1, TP_CAMERA_LIMIT>(pass, wants, planes, partly_seen, corners,
-                                                    thread);
+        fuse_any_count<Colours, least_unknown, TP_CAMERA_LIMIT>(pass, wants, planes, partly_seen,
+                                                                corners, thread);
     } else if (partly_seen) {
         fuse_tile<Colours, 1>(pass, wants, Cameras, planes, true, corners, thread);
     } else {

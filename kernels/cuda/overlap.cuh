@@ -53,38 +53,33 @@ public:
         return row;
     }
 
-    // The lane's finished pixels of a plane.
-    TP_INLINE static float4 sum(const Row &row, const SharedPlane &plane, float4 &carry)
-    {
-        const float4 upper = plane.row(lane_g()), above = carry;
-        carry = plane.row(lane_g(), 8);
-        return {above.x * row.carried[0] + upper.x * row.upper[0],
-                above.y * row.carried[1] + upper.y * row.upper[1],
-                above.z * row.carried[2] + upper.z * row.upper[2],
-                above.w * row.carried[3] + upper.w * row.upper[3]};
-    }
-
-    // All planes at once, so that the lanes part ways only once.
+    // Adds `Count` planes to as many frames.
     template <int Count>
-    TP_INLINE static void write(Wants wants, const Row &row, const bool (&is_wanted)[Count],
-                                const float4 (&sums)[Count], float *const *frames)
+    TP_INLINE static void add(Wants wants, const Row &row, const SharedPlane *planes,
+                              float4 *carries, float *const *frames)
     {
-        float *firsts[Count];
+        float4 sums[Count];
+        float *to[Count];
         TP_UNROLL
-        for (int i = 0; i < Count; i++) {
-            firsts[i] = frames[i];
-            __builtin_assume(__isGlobal(firsts[i]));
+        for (int k = 0; k < Count; k++) {
+            const float4 upper = planes[k].row(lane_g()), carry = carries[k];
+            sums[k] = {carry.x * row.carried[0] + upper.x * row.upper[0],
+                       carry.y * row.carried[1] + upper.y * row.upper[1],
+                       carry.z * row.carried[2] + upper.z * row.upper[2],
+                       carry.w * row.carried[3] + upper.w * row.upper[3]};
+            carries[k] = planes[k].row(lane_g(), 8);
+            float *frame = frames[k];
+            __builtin_assume(__isGlobal(frame));
+            to[k] = frame + row.at;
         }
         const auto write_each = [&](auto write_one) {
             TP_UNROLL
-            for (int i = 0; i < Count; i++) {
-                if (is_wanted[i]) {
-                    write_one(firsts[i] + row.at, sums[i]);
-                }
+            for (int k = 0; k < Count; k++) {
+                write_one(to[k], sums[k]);
             }
         };
         if (!wants(Wants::aligned_rows)) {
-            write_each([&](float *to, float4 sum) { write_floats(to, sum, row.mode); });
+            write_each([&](float *first, float4 sum) { write_floats(first, sum, row.mode); });
         } else if (row.mode & stores) {
             write_each(store_vector);
         } else if (row.mode & adds) {

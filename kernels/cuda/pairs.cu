@@ -52,11 +52,12 @@ __global__ void __launch_bounds__(32 * most_warps, resident_warps / most_warps)
             }
             const Windows<Layout> &windows = placements.get(step++);
 
-            Inputs<Layout> inputs;
-            inputs.read_samples(pass, wants, camera, windows);
-            inputs.read_kernels(pass, wants, camera, windows);
+            Samples<Layout> samples;
+            if (!wants(Wants::stored_spectra)) {
+                samples.read(pass, camera, windows);
+            }
             Bins z[colours];
-            find_spectra(pass, wants, forward, camera, tile, windows, inputs, header->surface, z);
+            find_spectra(pass, wants, forward, camera, tile, windows, samples, header->surface, z);
             if (wants(Wants::spectra)) {
                 write_spectra<colours>(pass, camera, tile, z);
             }

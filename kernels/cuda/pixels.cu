@@ -39,7 +39,7 @@ TP_INLINE void correlate_share(const tp_pass &pass, Wants wants, const SurfaceWr
 template <tp_layout Layout>
 struct Loads {
     Matrix forward;
-    Inputs<Layout> inputs;
+    Samples<Layout> samples;
 };
 
 // One camera's part of a tile, up to its pixels. Returns whether any of them is dazzled.
@@ -51,7 +51,7 @@ TP_INLINE bool transform(const tp_pass &pass, Wants wants, const tp_cuda_tables 
 {
     constexpr int colours = colours_of(Layout);
     Bins z[colours];
-    find_spectra(pass, wants, loads.forward, camera, tile, windows, loads.inputs, planes.at[0], z);
+    find_spectra(pass, wants, loads.forward, camera, tile, windows, loads.samples, planes.at[0], z);
     if (wants(Wants::spectra) && !repeats) {
         write_spectra<colours>(pass, camera, tile, z);
     }
@@ -95,19 +95,15 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
     __syncthreads();
     join_chain();
 
-    constexpr bool has_spare_registers = Maybe == 0;
     Loads<Layout> loads;
     const auto start_loading = [&](int step) {
         if (placements.is_due(step - run.begin)) {
             placements.find(pass, camera, run.tile_at(pass, wants, step + lane_g()));
         }
         const Windows<Layout> &windows = placements.get(step - run.begin);
-        if (!wants(Wants::tile_list) || windows.tile >= 0) {
+        if (!wants(Wants::stored_spectra) && (!wants(Wants::tile_list) || windows.tile >= 0)) {
             loads.forward = tables->forward.load();
-            loads.inputs.read_samples(pass, wants, camera, windows);
-            if (has_spare_registers) {
-                loads.inputs.read_kernels(pass, wants, camera, windows);
-            }
+            loads.samples.read(pass, camera, windows);
         } else {
             loads = {}; // or the old ones would hold their registers all along
         }
@@ -124,14 +120,16 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
         bool is_partial = !windows.inside;
         if (has_tile) {
             item_at<int>(room + shared.corner) = windows.inside ? 0 : windows.first[windows.green];
-            if (!has_spare_registers) {
-                loads.inputs.read_kernels(pass, wants, camera, windows);
-            }
             is_partial |= transform(pass, wants, *tables, camera, tile, repeats, windows, loads,
                                     &item_at<SharedBins>(room + shared.correlated), own_planes);
         } else if (has_carry) {
             writer.clear(pass);
         }
+        __syncwarp();
+        if (has_tile || has_carry) {
+            writer.add_images(pass, wants, step, repeats);
+        }
+
         if (meets) {
             const SurfaceWriter surface_writer(pass, wants, *tables,
                                                item_at<StoredFragment>(room + shared.surface));
@@ -152,7 +150,7 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
             __syncwarp();
         }
         if (has_tile || has_carry) {
-            writer.add(pass, wants, step, repeats);
+            writer.add_fused(pass, wants, step, repeats);
         }
         if (wants(Wants::fused_tiles) && has_tile && !repeats) {
             write_tiles(pass, planes, camera, tile);
@@ -161,7 +159,8 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
         __syncwarp();
     }
     if (run.ends_frame(pass) && has_carry) {
-        writer.add(pass, wants, run.end, false);
+        writer.add_images(pass, wants, run.end, false);
+        writer.add_fused(pass, wants, run.end, false);
     }
 }
 
@@ -190,7 +189,8 @@ auto choose_kernel(int cameras, Wants wants)
             return choose_for_count<Layout, 16>(wants);
         }
     }
-    return cameras == 2   ? choose_for_count<Layout, 2>(wants)
+    return cameras == 1   ? pixels_kernel<Layout, 1>
+           : cameras == 2 ? choose_for_count<Layout, 2>(wants)
            : cameras == 4 ? choose_for_count<Layout, 4>(wants)
                           : pixels_kernel<Layout, 0>;
 }

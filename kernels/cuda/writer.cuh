@@ -25,10 +25,23 @@ public:
         }
     }
 
-    TP_INLINE void add(const tp_pass &pass, Wants wants, int tile_y, bool repeats)
+    TP_INLINE void add_images(const tp_pass &pass, Wants wants, int tile_y, bool repeats)
+    {
+        if (wants(Wants::images)) {
+            add<Colours>(wants, adder_.row(pass, tile_y, repeats), 0, 0);
+        }
+    }
+
+    TP_INLINE void add_fused(const tp_pass &pass, Wants wants, int tile_y, bool repeats)
     {
         const OverlapAdder::Row row = adder_.row(pass, tile_y, repeats);
-        add_slots<0, Colours + 1>(pass, wants, row);
+        TP_UNROLL
+        for (int i = Colours; i < slots; i++) {
+            const Slot slot = find_slot(pass, wants, i);
+            if (slot.is_wanted) {
+                add<1>(wants, row, i, slot.plane);
+            }
+        }
     }
 
     // Stands in for a tile that a list lacks.
@@ -41,7 +54,7 @@ public:
     }
 
 private:
-    static constexpr int dealt_planes = Colours / (Cameras > 0 ? Cameras : 1) + 1;
+    static constexpr int dealt_planes = Colours / (Cameras > 0 ? Cameras : least_unknown) + 1;
     static constexpr int weight_slot = Colours + dealt_planes, slots = weight_slot + 1;
     static_assert(slots <= most_frames);
 
@@ -67,26 +80,10 @@ private:
                 Planes::texture + dealt, channel, pass.texture};
     }
 
-    // The usual slots go together, and then the rest one by one, as registers are short.
-    template <int First, int Count>
-    TP_INLINE void add_slots(const tp_pass &pass, Wants wants, const OverlapAdder::Row &row)
+    template <int Count>
+    TP_INLINE void add(Wants wants, const OverlapAdder::Row &row, int slot, int plane)
     {
-        bool is_wanted[Count];
-        float4 sums[Count] = {};
-        TP_UNROLL
-        for (int i = 0; i < Count; i++) {
-            const Slot slot = find_slot(pass, wants, First + i);
-            is_wanted[i] = slot.is_wanted;
-            if (is_wanted[i]) {
-                sums[i] = OverlapAdder::sum(row, planes_[slot.plane], carries_[First + i]);
-            }
-        }
-        if (Count > 1 || is_wanted[0]) {
-            OverlapAdder::write(wants, row, is_wanted, sums, frames_ + First);
-        }
-        if constexpr (First + Count < slots) {
-            add_slots<First + Count, 1>(pass, wants, row);
-        }
+        OverlapAdder::add<Count>(wants, row, planes_ + plane, carries_ + slot, frames_ + slot);
     }
 
     const OverlapAdder &adder_;
