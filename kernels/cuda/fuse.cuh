@@ -122,7 +122,7 @@ TP_INLINE void fuse_any_count(const tp_pass &pass, Wants wants, BlockPlanes<Colo
 }
 
 // `Cameras` is 0 where the count is not known at compile time. Then it is at least this.
-constexpr int least_unknown = 3;
+constexpr int least_unknown = 5;
 
 template <int Colours, int Cameras>
 TP_INLINE void fuse(const tp_pass &pass, Wants wants, BlockPlanes<Colours> planes, bool partly_seen,

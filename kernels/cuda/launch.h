@@ -15,11 +15,14 @@
 extern "C" {
 #endif
 
+enum { TP_SEAM_WORDS = 1 << 17 };
+
 typedef struct tp_cuda_tables tp_cuda_tables;
 
 typedef struct tp_gpu {
     cudaStream_t stream;
     tp_cuda_tables *tables;
+    int *seam_words; /* see seams.cuh */
     int multiprocessors;
     size_t shared_bytes; /* the most that one block can have */
     bool can_chain;      /* see chain.cuh */

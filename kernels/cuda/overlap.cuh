@@ -1,5 +1,5 @@
 // Overlap-add. A block walks down a column of tiles and carries each tile's lower half to the next.
-// Even columns are stored and odd ones added in a second launch, so every sum has one order.
+// Even columns are stored and odd ones added after them (seams.cuh), so every sum has one order.
 // Neighbouring blocks write neighbouring pixels at about the same time, so that cache lines fill
 // before they are evicted; walking along rows sends each line to memory several times.
 #pragma once
@@ -91,7 +91,7 @@ private:
     enum Mode { count_bits = 7, adds = 8, stores = 16 };
 
     // The compiler would split a plain store into four.
-    TP_INLINE static void store_vector(float *to, float4 sum)
+    TP_INLINE static void store_vector(void *to, float4 sum)
     {
         asm volatile("st.global.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(sum.x), "f"(sum.y),
                      "f"(sum.z), "f"(sum.w));

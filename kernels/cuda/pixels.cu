@@ -1,5 +1,7 @@
 // The fused kernel for passes that make images or texture. A block takes a run of tiles, one after
 // another, with a warp for each camera.
+#include <array>
+
 #include "kernels/cuda/chain.cuh"
 #include "kernels/cuda/runs.cuh"
 #include "kernels/cuda/shared_layout.cuh"
@@ -46,17 +48,17 @@ struct Loads {
 template <tp_layout Layout>
 TP_INLINE bool transform(const tp_pass &pass, Wants wants, const tp_cuda_tables &tables, int camera,
                          int tile, bool repeats, const Windows<Layout> &windows,
-                         Loads<Layout> &loads, SharedBins *correlated,
-                         CameraPlanes<colours_of(Layout)> &planes)
+                         Loads<Layout> &loads, const Rooms<Layout> &rooms)
 {
     constexpr int colours = colours_of(Layout);
+    CameraPlanes<colours> &planes = rooms.own_planes();
     Bins z[colours];
     find_spectra(pass, wants, loads.forward, camera, tile, windows, loads.samples, planes.at[0], z);
     if (wants(Wants::spectra) && !repeats) {
         write_spectra<colours>(pass, camera, tile, z);
     }
     if (wants(Wants::pairs)) {
-        share_spectra<colours>(pass, wants, z, correlated);
+        share_spectra<colours>(pass, wants, z, rooms.own_correlated());
     }
     if (!wants(Wants::images | Wants::fusion)) {
         return false;
@@ -69,29 +71,21 @@ TP_INLINE bool transform(const tp_pass &pass, Wants wants, const tp_cuda_tables 
 template <tp_layout Layout, int Cameras, unsigned Always = 0, unsigned Maybe = ~0U>
 __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / block_warps(Cameras))
     pixels_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables, Wants asked,
-                  Schedule schedule)
+                  Schedule schedule, int *seam_words)
 {
     constexpr int colours = colours_of(Layout);
     const Wants wants = asked.known_as<Always, Maybe>();
     const int cameras = Cameras > 0 ? Cameras : pass.cameras, camera = warp_index();
     __builtin_assume(camera >= 0 && camera < cameras);
-    const SharedLayout<Layout> shared(cameras, wants);
-    char *rooms = shared_at(shared.first_room);
-    char *room = shared_at(shared.first_room + camera * shared.room_bytes);
-    const BlockPlanes<colours> planes = {rooms, shared.room_bytes};
-    const ByCamera<int> corners = {rooms + shared.corner, shared.room_bytes}; // packed
-    const ByCamera<SharedBins> correlated = {rooms + shared.correlated, shared.room_bytes};
-    auto &own_planes = item_at<CameraPlanes<colours>>(room);
-    Placements<Layout> placements(&item_at<Windows<Layout>>(room + shared.placements),
-                                  shared.steps);
-
+    const Rooms<Layout> rooms(cameras, wants, camera);
+    Placements<Layout> placements = rooms.own_placements();
     const Run run(pass, schedule, wants(Wants::overlap_add));
-    auto &adder = item_at<OverlapAdder>(shared_at(0));
     if (camera == 0) {
-        adder.set_up(pass, wants, run.column);
+        rooms.adder().set_up(pass, wants, run.column);
     }
-    PixelWriter<colours, Cameras> writer(pass, wants, adder, camera, &item_at<SharedPlane>(room),
-                                         &item_at<float *>(room + shared.frames));
+    rooms.own_destinations().seams.set_up(pass, run, schedule.report_period, camera, seam_words);
+    PixelWriter<colours, Cameras> writer(pass, wants, rooms.adder(), camera, rooms.own_planes(),
+                                         rooms.own_destinations());
     __syncthreads();
     join_chain();
 
@@ -119,9 +113,9 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
 
         bool is_partial = !windows.inside;
         if (has_tile) {
-            item_at<int>(room + shared.corner) = windows.inside ? 0 : windows.first[windows.green];
-            is_partial |= transform(pass, wants, *tables, camera, tile, repeats, windows, loads,
-                                    &item_at<SharedBins>(room + shared.correlated), own_planes);
+            rooms.own_corner() = windows.inside ? 0 : windows.first[windows.green];
+            is_partial |=
+                transform(pass, wants, *tables, camera, tile, repeats, windows, loads, rooms);
         } else if (has_carry) {
             writer.clear(pass);
         }
@@ -131,15 +125,14 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
         }
 
         if (meets) {
-            const SurfaceWriter surface_writer(pass, wants, *tables,
-                                               item_at<StoredFragment>(room + shared.surface));
+            const SurfaceWriter surface_writer(pass, wants, *tables, rooms.own_surface());
             const bool partly_seen = __syncthreads_or(is_partial);
             if (wants(Wants::pairs) && !repeats) {
-                correlate_share<colours>(pass, wants, surface_writer, correlated, tile, step,
-                                         camera, cameras);
+                correlate_share<colours>(pass, wants, surface_writer, rooms.correlated(), tile,
+                                         step, camera, cameras);
             }
             if (wants(Wants::fusion)) {
-                fuse<colours, Cameras>(pass, wants, planes, partly_seen, corners,
+                fuse<colours, Cameras>(pass, wants, rooms.planes(), partly_seen, rooms.corners(),
                                        32 * camera + lane_index());
             }
         }
@@ -153,15 +146,12 @@ __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / bl
             writer.add_fused(pass, wants, step, repeats);
         }
         if (wants(Wants::fused_tiles) && has_tile && !repeats) {
-            write_tiles(pass, planes, camera, tile);
+            write_tiles(pass, rooms.planes(), camera, tile);
         }
         has_carry = has_tile;
         __syncwarp();
     }
-    if (run.ends_frame(pass) && has_carry) {
-        writer.add_images(pass, wants, run.end, false);
-        writer.add_fused(pass, wants, run.end, false);
-    }
+    writer.finish(pass, wants, run.ends_frame(pass) && has_carry);
 }
 
 // Whole frames of the usual outputs, and then all of those with kernels.
@@ -182,17 +172,13 @@ template <tp_layout Layout>
 auto choose_kernel(int cameras, Wants wants)
 {
     if constexpr (Layout == TP_LAYOUT_MONO) {
-        if (cameras == 3) {
-            return choose_for_count<Layout, 3>(wants);
-        }
         if (cameras == 16) {
             return choose_for_count<Layout, 16>(wants);
         }
     }
-    return cameras == 1   ? pixels_kernel<Layout, 1>
-           : cameras == 2 ? choose_for_count<Layout, 2>(wants)
-           : cameras == 4 ? choose_for_count<Layout, 4>(wants)
-                          : pixels_kernel<Layout, 0>;
+    const std::array few = {pixels_kernel<Layout, 1>, choose_for_count<Layout, 2>(wants),
+                            choose_for_count<Layout, 3>(wants), choose_for_count<Layout, 4>(wants)};
+    return cameras < least_unknown ? few[cameras - 1] : pixels_kernel<Layout, 0>;
 }
 
 // A list of tiles is added to cleared frames, so that the rest of the grid costs little.
@@ -221,18 +207,16 @@ cudaError_t launch(const tp_gpu &gpu, const tp_pass &pass)
 
     const bool overlaps = tp_wants_overlap_add(&pass);
     result = result == cudaSuccess && pass.tiles ? clear_frames(gpu, pass) : result;
-    const int length = overlaps ? pass.tiles_y : pass.tile_count, launches = overlaps ? 2 : 1;
-    for (int parity = 0; parity < launches && length > 0 && result == cudaSuccess; parity++) {
-        const int columns = overlaps ? (pass.tiles_x + 1 - parity) / 2 : 1;
-        const Schedule schedule = plan_runs(length, columns, resident_blocks, parity);
-        const int runs =
-            schedule.long_runs +
-            divide_up(length - schedule.start_of(schedule.long_runs), schedule.short_length);
-        launch_chained(gpu, kernel, overlaps ? dim3(columns, runs) : dim3(runs),
-                       dim3(32, pass.cameras), shared, pass, gpu.tables, Wants(pass), schedule);
-        result = cudaGetLastError();
+    const int length = overlaps ? pass.tiles_y : pass.tile_count;
+    if (result != cudaSuccess || length == 0) {
+        return result;
     }
-    return result;
+    const int columns = overlaps ? pass.tiles_x : 1;
+    const Schedule schedule = plan_runs(length, columns, pass.cameras, resident_blocks);
+    launch_chained(gpu, kernel, overlaps ? dim3(columns, schedule.runs) : dim3(schedule.runs),
+                   dim3(32, pass.cameras), shared, pass, gpu.tables, Wants(pass), schedule,
+                   gpu.seam_words);
+    return cudaGetLastError();
 }
 
 } // namespace

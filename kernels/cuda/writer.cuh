@@ -3,30 +3,39 @@
 
 #include "kernels/cuda/fuse.cuh"
 #include "kernels/cuda/overlap.cuh"
+#include "kernels/cuda/seams.cuh"
 
-constexpr int most_frames = 8; // that one warp writes
+// Where a warp writes. It lies in shared memory, since registers are short.
+struct Destinations {
+    static constexpr int most_slots = 8;
+    Seams seams;
+    float *frames[most_slots];
+};
 
-// Each of them has a slot: first the images, then the texture, then the weights.
+// Each output plane has a slot: first the images, then the texture, then the weights.
 template <int Colours, int Cameras>
 class PixelWriter
 {
 public:
     using Planes = CameraPlanes<Colours>;
 
-    // `planes` and `frames` are the warp's own, in shared memory.
     TP_INLINE PixelWriter(const tp_pass &pass, Wants wants, const OverlapAdder &adder, int camera,
-                          SharedPlane *planes, float **frames)
-        : adder_(adder), camera_(camera), planes_(planes), frames_(frames)
+                          Planes &planes, Destinations &to)
+        : adder_(adder), camera_(camera), planes_(reinterpret_cast<SharedPlane *>(&planes)), to_(to)
     {
         if (lane_index() < slots) {
             const Slot slot = find_slot(pass, wants, lane_index());
-            frames[lane_index()] =
+            to.frames[lane_index()] =
                 slot.frames + static_cast<size_t>(slot.frame) * pass.width * pass.height;
         }
     }
 
+    // A step adds its images, and then what was fused.
     TP_INLINE void add_images(const tp_pass &pass, Wants wants, int tile_y, bool repeats)
     {
+        if (has_seams(wants)) {
+            to_.seams.before_writing(tile_y);
+        }
         if (wants(Wants::images)) {
             add<Colours>(wants, adder_.row(pass, tile_y, repeats), 0, 0);
         }
@@ -42,6 +51,21 @@ public:
                 add<1>(wants, row, i, slot.plane);
             }
         }
+        if (has_seams(wants)) {
+            to_.seams.after_writing(tile_y);
+        }
+    }
+
+    // The frame's last rows have only a carry.
+    TP_INLINE void finish(const tp_pass &pass, Wants wants, bool adds_last_rows)
+    {
+        if (adds_last_rows) {
+            add_images(pass, wants, pass.tiles_y, false);
+            add_fused(pass, wants, pass.tiles_y, false);
+        }
+        if (has_seams(wants)) {
+            to_.seams.finish();
+        }
     }
 
     // Stands in for a tile that a list lacks.
@@ -56,13 +80,18 @@ public:
 private:
     static constexpr int dealt_planes = Colours / (Cameras > 0 ? Cameras : least_unknown) + 1;
     static constexpr int weight_slot = Colours + dealt_planes, slots = weight_slot + 1;
-    static_assert(slots <= most_frames);
+    static_assert(slots <= Destinations::most_slots);
 
     struct Slot {
         bool is_wanted;
         unsigned plane, frame;
         float *frames;
     };
+
+    TP_INLINE static bool has_seams(Wants wants)
+    {
+        return wants(Wants::overlap_add) && !wants(Wants::tile_list);
+    }
 
     TP_INLINE Slot find_slot(const tp_pass &pass, Wants wants, unsigned slot) const
     {
@@ -83,13 +112,13 @@ private:
     template <int Count>
     TP_INLINE void add(Wants wants, const OverlapAdder::Row &row, int slot, int plane)
     {
-        OverlapAdder::add<Count>(wants, row, planes_ + plane, carries_ + slot, frames_ + slot);
+        OverlapAdder::add<Count>(wants, row, planes_ + plane, carries_ + slot, to_.frames + slot);
     }
 
     const OverlapAdder &adder_;
     unsigned camera_;
     SharedPlane *planes_;
-    float *const *frames_; // by slot
+    Destinations &to_;
     float4 carries_[slots] = {};
 };
 
