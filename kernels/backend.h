@@ -65,6 +65,7 @@ struct tp_device {
     /* A batch works in about this much memory, unless that holds fewer items than the least. */
     size_t batch_bytes, least_batch;
     int fft_products; /* of direct sums, in the time that transforms take for a window's pixel */
+    bool filters_columns; /* its sweeps can apply a plan's filter */
 };
 
 /* The CUDA stream of whichever thread calls. */

@@ -296,7 +296,8 @@ const char *tp_open_cpu(const char *isa, int threads, tp_device **device)
     *cpu = (cpu_device){.base = {.ops = &cpu_ops,
                                  .batch_bytes = (size_t)BATCH_BYTES_A_THREAD * threads,
                                  .least_batch = threads,
-                                 .fft_products = FFT_PRODUCTS_A_LANE * set.stages->lanes},
+                                 .fft_products = FFT_PRODUCTS_A_LANE * set.stages->lanes,
+                                 .filters_columns = true},
                         .team = {.stages = set.stages, .workers = workers, .threads = threads}};
     fill_tables(&cpu->team.tables);
     snprintf(cpu->base.name, sizeof cpu->base.name, "CPU (%s, %d thread%s)", set.name, threads,

@@ -50,7 +50,6 @@ static void close_device(tp_device *device)
     cuda_device *cuda = select_device(device);
     tp_close_cufft(cuda->cufft);
     cudaFree(cuda->gpu.tables);
-    cudaFree(cuda->gpu.seam_words);
     if (cuda->timer_start) {
         cudaEventDestroy(cuda->timer_start);
     }
@@ -279,8 +278,6 @@ static const char *set_up(cuda_device *cuda)
     CHECK(cudaEventCreate(&cuda->timer_start));
     CHECK(cudaEventCreate(&cuda->timer_stop));
     CHECK(cudaEventCreateWithFlags(&cuda->handover, cudaEventDisableTiming));
-    CHECK(cudaMalloc((void **)&cuda->gpu.seam_words, TP_SEAM_WORDS * sizeof(int)));
-    CHECK(cudaMemsetAsync(cuda->gpu.seam_words, 0, TP_SEAM_WORDS * sizeof(int), cuda->gpu.stream));
     CHECK(tp_launch_tables(&cuda->gpu));
     return wait_for_stream(&cuda->base);
 }

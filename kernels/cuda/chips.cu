@@ -1,5 +1,5 @@
 // Runs a step for each chip of a batch, with a block for each.
-#include "kernels/cuda/chain.cuh"
+#include "kernels/cuda/launch.h"
 #include "kernels/math/chips/fourier.h"
 #include "kernels/math/chips/oversample.h"
 #include "kernels/math/chips/zoom.h"
@@ -13,7 +13,6 @@ template <void (*Step)(const tp_chip_work *, int)>
 __global__ void __launch_bounds__(tp_crew_threads, resident_blocks)
     chips_kernel(const __grid_constant__ tp_chip_work work)
 {
-    join_chain();
     Step(&work, static_cast<int>(blockIdx.x));
 }
 
@@ -24,6 +23,6 @@ cudaError_t tp_launch_chips(const tp_gpu *gpu, const tp_chip_work *work, tp_chip
 {
 #define LIST_KERNEL(name) chips_kernel<tp_##name>,
     void (*const kernels[])(tp_chip_work) = {TP_CHIP_STEPS(LIST_KERNEL)};
-    launch_chained(*gpu, kernels[step], crews, tp_crew_threads, 0, *work);
+    kernels[step]<<<crews, tp_crew_threads, 0, gpu->stream>>>(*work);
     return cudaGetLastError();
 }

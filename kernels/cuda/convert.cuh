@@ -100,19 +100,23 @@ private:
     unsigned missing_ = 0; // a bit a window
 };
 
-TP_INLINE float window_at(int pixel, float start)
+// A lattice's two samples, less `level` and windowed.
+TP_INLINE void apply_window(const float *samples, tp_lattice origin, float2 start, float white,
+                            float level, float gain, float *windowed)
 {
-    return tp_window(static_cast<float>(pixel), start);
+    const int x = 4 * lane_t() + origin.x, y = 2 * lane_g() + origin.y;
+    const float along_y = gain * tp_window(static_cast<float>(y), start.y);
+    TP_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const float along_x = tp_window(static_cast<float>(x + 2 * i), start.x);
+        windowed[i] = tp_counts(tp_saturate(samples[i], white), level, along_y * along_x);
+    }
 }
 
-// Of the frequency that rows g and g + 8 hold after a product, as its cosine and its sine.
-TP_INLINE tp_complex row_phasor(float shift_px)
+// After a product, rows g and g + 8 hold the cosine and the sine of frequency g.
+TP_INLINE void shift_rows(float *values, int column_halves, float shift_px)
 {
-    return tp_phasor(tp_frequency(static_cast<float>(lane_g())) * shift_px);
-}
-
-TP_INLINE void shift_rows(float *values, int column_halves, tp_complex phasor)
-{
+    const tp_complex phasor = tp_phasor(tp_frequency(static_cast<float>(lane_g())) * shift_px);
     TP_UNROLL
     for (int i = 0; i < 4 * column_halves; i += 4) {
         tp_rotate(values + i, values + i + 2, phasor);
@@ -121,63 +125,37 @@ TP_INLINE void shift_rows(float *values, int column_halves, tp_complex phasor)
 }
 
 TP_INLINE Bins analyse_plane(const Matrix &forward, const tp_levels &levels, int colour,
-                             const float (*samples)[2], float2 start, float gain)
+                             const float (*samples)[2], float2 start)
 {
-    const float white = levels.white[colour];
+    const float white = levels.white[colour], gain = levels.gain[colour];
     const float middle = tp_saturate(__shfl_sync(all_lanes, samples[0][0], 18), white);
     Fragment x;
     TP_UNROLL
-    for (int i = 0; i < 8; i++) {
-        const float along_y = gain * window_at(2 * lane_g() + i / 2 % 2, start.y);
-        const float along_x = window_at(4 * lane_t() + i / 4 + i % 2 * 2, start.x);
-        x.v[i] = tp_counts(tp_saturate(samples[i / 2][i % 2], white), middle, along_y * along_x);
+    for (int i = 0; i < 8; i += 2) {
+        apply_window(samples[i / 2], {i / 4, i / 2 % 2}, start, white, middle, gain, x.v + i);
     }
     x = transposed_product(forward, x);
-    shift_rows(x.v, 2, row_phasor(start.x));
+    shift_rows(x.v, 2, start.x);
     x = transposed_product(forward, x);
-    shift_rows(x.v, 2, row_phasor(start.y));
+    shift_rows(x.v, 2, start.y);
     Bins z = bins_of(x);
     z.at[0] = tp_add_level(
         z.at[0], lane_index() == 0 ? tp_counts(middle, levels.black[colour], gain) : 0.0f);
     return z;
 }
 
-// A mosaic's sines, as [row, column or frequency][lattice]. Each lane finds one of each kind.
-struct alignas(16) LatticeWaves {
-    float along_x[8][4], along_y[8][4];
-    tp_complex across[8][4], down[8][4]; // the phasors
-
-    TP_INLINE void find(const Windows<TP_LAYOUT_BAYER> &windows)
-    {
-        const int g = lane_g(), t = lane_t();
-        const float2 start = windows.start[t];
-        __syncwarp();
-        along_x[g][t] = window_at(2 * g, start.x);
-        along_y[g][t] = windows.gain[t] * window_at(2 * g, start.y);
-        across[g][t] = row_phasor(start.x);
-        down[g][t] = row_phasor(start.y);
-        __syncwarp();
-    }
-};
-
-static_assert(sizeof(LatticeWaves) <= sizeof(StoredFragment), "they borrow a plane");
-
 // Every lattice is transformed as if it began on an even pixel, and its true start joins the shift.
 // Only green's second lattice takes the matrix's odd half, so that both share one vertical shift.
 TP_INLINE void analyse_mosaic(const Matrix &forward, const tp_levels &levels,
-                              const float (*samples)[2], const Windows<TP_LAYOUT_BAYER> &windows,
-                              LatticeWaves &waves, Bins *z)
+                              const float (*samples)[2], const float2 *start, Bins *z)
 {
     using Step = Windows<TP_LAYOUT_BAYER>;
-    waves.find(windows);
     float windowed[4][2];
     TP_UNROLL
-    for (int i = 0; i < 8; i++) {
-        const int lattice = i / 2, k = Step::colour_of(lattice);
-        const float window =
-            waves.along_y[lane_g()][lattice] * waves.along_x[2 * lane_t() + i % 2][lattice];
-        windowed[lattice][i % 2] = tp_counts(tp_saturate(samples[lattice][i % 2], levels.white[k]),
-                                             levels.black[k], window);
+    for (int i = 0; i < 4; i++) {
+        const int k = Step::colour_of(i);
+        apply_window(samples[i], {0, 0}, start[i], levels.white[k], levels.black[k],
+                     tp_mosaic_gain(k) * levels.gain[k], windowed[i]);
     }
     const Split lattices[2] = {
         split(forward, {windowed[0][0], windowed[0][1], windowed[1][0], windowed[1][1]}),
@@ -188,7 +166,7 @@ TP_INLINE void analyse_mosaic(const Matrix &forward, const tp_levels &levels,
     for (int i = 0; i < 4; i++) {
         float across[4] = {};
         add_half_product(across, forward, 0, lattices[i / 2], i % 2);
-        shift_rows(across, 1, waves.across[lane_g()][i]);
+        shift_rows(across, 1, start[i].x);
         const Split columns = split(forward, across);
         Fragment &sum = sums[Step::colour_of(i)];
         add_half_product(sum.v, forward, i / 3, columns, 0);
@@ -196,7 +174,7 @@ TP_INLINE void analyse_mosaic(const Matrix &forward, const tp_levels &levels,
     }
     TP_UNROLL
     for (int i = 0; i < 3; i++) {
-        shift_rows(sums[Step::colour_of(i)].v, 2, waves.down[lane_g()][i]);
+        shift_rows(sums[Step::colour_of(i)].v, 2, start[i].y);
         z[Step::colour_of(i)] = bins_of(sums[Step::colour_of(i)]);
     }
 }
@@ -208,34 +186,33 @@ TP_INLINE Bins read_kernel(const float2 *at)
     return {{{{a.x, b.x}, {c.x, d.x}}, {{a.y, b.y}, {c.y, d.y}}}};
 }
 
-// `scratch` is the warp's own, in shared memory.
+// The kernels are loaded first, so that the transforms hide their latency.
 template <tp_layout Layout>
 TP_INLINE void convert(const tp_pass &pass, Wants wants, const Matrix &forward, int camera,
-                       const Windows<Layout> &windows, Samples<Layout> &samples,
-                       StoredFragment &scratch, Bins *z)
+                       const Windows<Layout> &windows, Samples<Layout> &samples, Bins *z)
 {
     constexpr int colours = colours_of(Layout);
-    const tp_source &source = pass.sources[camera];
-    const bool has_kernels = wants(Wants::every_kernel) || source.kernel_bins;
-    Bins kernels[colours] = {};
+    const auto *kernel_bins = reinterpret_cast<const float2 *>(pass.sources[camera].kernel_bins);
+    const bool has_kernels = wants(Wants::every_kernel) || kernel_bins;
+    Bins kernels[colours] = {}; // unset, they would hold their registers all along
     if (has_kernels) {
         const float2 *first =
-            reinterpret_cast<const float2 *>(source.kernel_bins) +
+            kernel_bins +
             (static_cast<ptrdiff_t>(windows.first_kernel) * (TP_TILE_SIZE / 2) + lane_index());
         TP_UNROLL
         for (int k = 0; k < colours; k++) {
             kernels[k] = read_kernel(first + k * (TP_TILE_SIZE / 2));
         }
     }
-    samples.settle(source);
+
+    samples.settle(pass.sources[camera]);
     if constexpr (Layout == TP_LAYOUT_BAYER) {
-        analyse_mosaic(forward, source.levels, samples.v, windows,
-                       reinterpret_cast<LatticeWaves &>(scratch), z);
+        analyse_mosaic(forward, pass.sources[camera].levels, samples.v, windows.start, z);
     } else {
         TP_UNROLL
         for (int k = 0; k < colours; k++) {
-            z[k] = analyse_plane(forward, source.levels, k, &samples.v[4 * k], windows.start[k],
-                                 windows.gain[k]);
+            z[k] = analyse_plane(forward, pass.sources[camera].levels, k, &samples.v[4 * k],
+                                 windows.start[k]);
         }
     }
     if (has_kernels) {
@@ -249,18 +226,18 @@ TP_INLINE void convert(const tp_pass &pass, Wants wants, const Matrix &forward, 
 
 template <tp_layout Layout>
 TP_INLINE void convert(const tp_pass &pass, const Matrix &forward, int camera,
-                       const Windows<Layout> &windows, StoredFragment &scratch, Bins *z)
+                       const Windows<Layout> &windows, Bins *z)
 {
     Samples<Layout> samples;
     samples.read(pass, camera, windows);
-    convert(pass, Wants(), forward, camera, windows, samples, scratch, z);
+    convert(pass, Wants(), forward, camera, windows, samples, z);
 }
 
 // A camera's corrected spectra, from whichever source the pass has.
 template <tp_layout Layout>
 TP_INLINE void find_spectra(const tp_pass &pass, Wants wants, const Matrix &forward, int camera,
                             int tile, const Windows<Layout> &windows, Samples<Layout> &samples,
-                            StoredFragment &scratch, Bins *z)
+                            Bins *z)
 {
     if (wants(Wants::stored_spectra)) {
         TP_UNROLL
@@ -268,7 +245,7 @@ TP_INLINE void find_spectra(const tp_pass &pass, Wants wants, const Matrix &forw
             z[k] = import_bins(pass.stored_spectra + tp_spectrum_at(&pass, camera, k, tile));
         }
     } else {
-        convert(pass, wants, forward, camera, windows, samples, scratch, z);
+        convert(pass, wants, forward, camera, windows, samples, z);
     }
 }
 

@@ -25,32 +25,33 @@ struct SharedBins {
     }
 };
 
-// To one camera's planes.
+// `planes` is [plane][camera].
 template <int Colours>
-TP_INLINE void share_spectra(const tp_pass &pass, Wants wants, const Bins *z, SharedBins *planes)
+TP_INLINE void share_spectra(const tp_pass &pass, Wants wants, const Bins *z, int camera,
+                             SharedBins *planes)
 {
     if (Colours == 1 || !wants(Wants::colours_apart)) {
-        planes[0].store(mix<Colours>(z, pass.filters->correlation));
+        planes[camera].store(mix<Colours>(z, pass.filters->correlation));
     } else {
         TP_UNROLL
         for (int k = 0; k < Colours; k++) {
-            planes[k].store(mix<1>(&z[k], &pass.filters->correlation[k]));
+            planes[k * pass.cameras + camera].store(mix<1>(&z[k], &pass.filters->correlation[k]));
         }
     }
 }
 
 template <int Colours>
-TP_INLINE Bins cross_spectrum(const tp_pass &pass, Wants wants, ByCamera<SharedBins> planes,
-                              int pair)
+TP_INLINE Bins cross_spectrum(const tp_pass &pass, Wants wants, const SharedBins *planes, int pair)
 {
-    const SharedBins *first = &planes[pass.pairs[pair] % 16];
-    const SharedBins *second = &planes[pass.pairs[pair] / 16];
+    const SharedBins *first = planes + pass.pairs[pair] % 16;
+    const SharedBins *second = planes + pass.pairs[pair] / 16;
     Bins cross = {{tp_zero_bin(), tp_zero_bin()}};
     TP_UNROLL
     for (int k = 0; k < Colours; k++) {
         if (k == 0 || wants(Wants::colours_apart)) {
-            cross = {{tp_add_cross(cross.at[0], first[k].load(0), second[k].load(0)),
-                      tp_add_cross(cross.at[1], first[k].load(1), second[k].load(1))}};
+            const int plane = k * pass.cameras;
+            cross = {{tp_add_cross(cross.at[0], first[plane].load(0), second[plane].load(0)),
+                      tp_add_cross(cross.at[1], first[plane].load(1), second[plane].load(1))}};
         }
     }
     return cross;
@@ -62,76 +63,66 @@ class SurfaceWriter
 public:
     TP_INLINE SurfaceWriter(const tp_pass &pass, Wants wants, const tp_cuda_tables &tables,
                             StoredFragment &scratch)
-        : side_(wants(Wants::usual_radius) ? narrow_side : 2 * pass.radius + 1),
-          basis_(tables.surface[side_ / 2 - 1].load()), low_pass_(gains_of(pass.filters->surface)),
-          fat_zero_squared_(pass.fat_zero_squared), is_wide_(wants(Wants::wide_surfaces)),
-          scratch_(scratch), own_(&scratch[lane_g() * side_ + 2 * lane_t()])
+        : area((2 * pass.radius + 1) * (2 * pass.radius + 1)),
+          basis_(tables.surface[pass.radius - 1].load()),
+          order_(tables.surface_order[pass.radius - 1][lane_index()]),
+          low_pass_(gains_of(pass.filters->surface)), fat_zero_squared_(pass.fat_zero_squared),
+          is_wide_(wants(Wants::wide_surfaces)), scratch_(scratch)
     {
     }
 
-    TP_INLINE int area() const
-    {
-        return side_ * side_;
-    }
-
+    // `to` is the place of this lane's first value.
     TP_INLINE void write(const Bins &cross, float *to) const
     {
         const Fragment values =
             synthesise(basis_, {{tp_whiten(cross.at[0], fat_zero_squared_, low_pass_.x),
                                  tp_whiten(cross.at[1], fat_zero_squared_, low_pass_.y)}});
         __syncwarp();
-        TP_UNROLL
-        for (int i = 0; i < 8; i++) {
-            const int y = (i & 2) * 4, x = (i & 4) * 2 + (i & 1);
-            if (2 * lane_t() + x < side_ && lane_g() + y < side_) {
-                own_[y * side_ + x] = values.v[i];
-            }
-        }
+        scratch_.store(values);
         __syncwarp();
-        constexpr int narrow = (narrow_side * narrow_side + 31) / 32;
-        to = pinned(to + lane_index());
+        constexpr int side = 2 * Wants::narrow_radius + 1, narrow = (side * side + 31) / 32;
         copy<0, narrow>(to);
         if (is_wide_) {
             copy<narrow, 8>(to);
         }
     }
 
-private:
-    static constexpr int narrow_side = 2 * Wants::narrow_radius + 1;
+    const int area;
 
+private:
     template <int First, int End>
     TP_INLINE void copy(float *to) const
     {
         TP_UNROLL
         for (int i = First; i < End; i++) {
-            if (32 * i + 32 <= area() || lane_index() < area() - 32 * i) {
-                to[32 * i] = scratch_[lane_index() + 32 * i];
+            const float value =
+                scratch_[__byte_perm(i < 4 ? order_.x : order_.y, 0, 0x4440 + i % 4)];
+            if (32 * i < area - lane_index()) {
+                to[32 * i] = value;
             }
         }
     }
 
-    int side_;
     Matrix basis_;
+    uint2 order_;
     float2 low_pass_;
     float fat_zero_squared_;
     bool is_wide_;
     StoredFragment &scratch_;
-    float *own_; // the place of this lane's first value there
 };
 
 // Takes every `stride`-th pair from `first` to `end`.
 template <int Colours>
 TP_INLINE void correlate_pairs(const tp_pass &pass, Wants wants, const SurfaceWriter &writer,
-                               ByCamera<SharedBins> planes, int tile, int first, int end,
-                               int stride)
+                               const SharedBins *planes, int tile, int first, int end, int stride)
 {
     const size_t first_of_tile = static_cast<size_t>(tile) * pass.pair_count;
     if (wants(Wants::correlation)) {
-        float *to = pinned(pass.correlation + first_of_tile * writer.area());
+        float *to = pass.correlation + first_of_tile * writer.area + lane_index();
 #pragma unroll 1
         for (int pair = first; pair < end; pair += stride) {
             writer.write(cross_spectrum<Colours>(pass, wants, planes, pair),
-                         to + pair * writer.area());
+                         to + pair * writer.area);
         }
     }
     if (wants(Wants::cross_spectra)) {

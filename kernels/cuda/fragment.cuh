@@ -30,6 +30,8 @@ struct StoredMatrix {
 
 struct tp_cuda_tables {
     StoredMatrix forward, inverse, surface[TP_RADIUS_LIMIT];
+    // Byte i: the place in a stored fragment of a surface's value 32 i + lane.
+    uint2 surface_order[TP_RADIUS_LIMIT][32];
 };
 
 struct Fragment {
@@ -50,17 +52,10 @@ struct StoredFragment {
     {
         return reinterpret_cast<float *>(halves)[index];
     }
-};
 
-// One item for each camera, evenly spaced.
-template <typename Item>
-struct ByCamera {
-    char *first;
-    int stride_bytes;
-
-    TP_INLINE Item &operator[](int camera) const
+    TP_INLINE static int index_of(int row, int column)
     {
-        return *reinterpret_cast<Item *>(first + camera * stride_bytes);
+        return column / 8 * 128 + row % 8 * 16 + column % 8 / 2 * 4 + row / 8 * 2 + column % 2;
     }
 };
 
@@ -81,15 +76,6 @@ TP_INLINE int warp_index()
 {
     // The shuffle tells the compiler that the whole warp has the same value.
     return __shfl_sync(all_lanes, static_cast<int>(threadIdx.y), 0);
-}
-
-// Keeps the compiler from working an address out again, in 64 bits, wherever it is used.
-template <typename Item>
-TP_INLINE Item *pinned(Item *global)
-{
-    asm("" : "+l"(global));
-    __builtin_assume(__isGlobal(global));
-    return global;
 }
 
 TP_INLINE int lane_g()
@@ -193,10 +179,8 @@ TP_INLINE Fragment chained_product(const Matrix &m, const Fragment &x, float sta
     TP_UNROLL
     for (int r = 0; r < 2; r++) {
         float *sum = r == 0 ? product.v : product.v + 4;
-        // The compiler copies these twice to pair them up, unless they seem to change.
-        const unsigned zero = m.minus_identity & 1;
-        multiply_add(sum, m.high, left.high[r] | zero, right.high[r] | zero);
-        multiply_add(sum, m.low, left.high[r] | zero, right.high[r] | zero);
+        multiply_add(sum, m.high, left.high[r], right.high[r]);
+        multiply_add(sum, m.low, left.high[r], right.high[r]);
         multiply_add(sum, m.high, left.low[r], right.low[r]);
     }
     return product;

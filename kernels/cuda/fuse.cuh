@@ -3,15 +3,12 @@
 
 #include "kernels/cuda/invert.cuh"
 
+// A camera's share goes over its first plane. The texture's planes are dealt out among the cameras,
+// whose warps then add them to the frame.
 template <int Colours>
-using BlockPlanes = ByCamera<CameraPlanes<Colours>>;
-
-// The texture's planes are dealt out among the cameras, whose warps then add them to the frame.
-template <int Colours>
-TP_INLINE SharedPlane &texture_plane(BlockPlanes<Colours> planes, int cameras, int channel)
+TP_INLINE SharedPlane &texture_plane(CameraPlanes<Colours> *planes, int cameras, int channel)
 {
-    auto *own = reinterpret_cast<SharedPlane *>(&planes[channel % cameras]);
-    return own[CameraPlanes<Colours>::texture + channel / cameras];
+    return planes[channel % cameras].at[1 + channel / cameras];
 }
 
 // `Count` neighbouring floats of a plane.
@@ -29,7 +26,7 @@ struct alignas(Count * sizeof(float)) Floats {
 // dazzled; only then are the cameras' packed `corners` read.
 template <int Colours, int Count>
 TP_INLINE void fuse_pixels(const tp_pass &pass, Wants wants, int cameras,
-                           BlockPlanes<Colours> planes, bool partly_seen, ByCamera<int> corners,
+                           CameraPlanes<Colours> *planes, bool partly_seen, const int *corners,
                            int index)
 {
     using Some = Floats<Count>;
@@ -65,9 +62,7 @@ TP_INLINE void fuse_pixels(const tp_pass &pass, Wants wants, int cameras,
             }
         }
         texture[Colours].at[i] =
-            cameras == 2 && !partly_seen
-                ? tp_weigh_pair(&pixels[i], Colours, share[i])
-                : tp_weigh_cameras(&pass.fusion, &pixels[i], cameras, Colours, share[i]);
+            tp_weigh_cameras(&pass.fusion, &pixels[i], cameras, Colours, share[i]);
     }
 
     TP_FOR_CAMERAS (c, cameras) {
@@ -82,7 +77,7 @@ TP_INLINE void fuse_pixels(const tp_pass &pass, Wants wants, int cameras,
             }
         }
         if (wants(Wants::weights | Wants::fused_tiles)) {
-            Some::in(planes[c].at[CameraPlanes<Colours>::share], index) = shares;
+            Some::in(planes[c].at[0], index) = shares;
         }
     }
     TP_UNROLL
@@ -92,8 +87,9 @@ TP_INLINE void fuse_pixels(const tp_pass &pass, Wants wants, int cameras,
 }
 
 template <int Colours, int Count>
-TP_INLINE void fuse_tile(const tp_pass &pass, Wants wants, int cameras, BlockPlanes<Colours> planes,
-                         bool partly_seen, ByCamera<int> corners, int thread)
+TP_INLINE void fuse_tile(const tp_pass &pass, Wants wants, int cameras,
+                         CameraPlanes<Colours> *planes, bool partly_seen, const int *corners,
+                         int thread)
 {
     __builtin_assume(thread >= 0 && thread < 32 * cameras);
 #pragma unroll 1
@@ -107,8 +103,8 @@ TP_INLINE void fuse_tile(const tp_pass &pass, Wants wants, int cameras, BlockPla
 
 // Each count has its own code, as loops that are unrolled for sixteen cameras are slow for fewer.
 template <int Colours, int Least, int Most>
-TP_INLINE void fuse_any_count(const tp_pass &pass, Wants wants, BlockPlanes<Colours> planes,
-                              bool partly_seen, ByCamera<int> corners, int thread)
+TP_INLINE void fuse_any_count(const tp_pass &pass, Wants wants, CameraPlanes<Colours> *planes,
+                              bool partly_seen, const int *corners, int thread)
 {
     constexpr int middle = (Least + Most) / 2;
     if constexpr (Least == Most) {
@@ -121,16 +117,14 @@ TP_INLINE void fuse_any_count(const tp_pass &pass, Wants wants, BlockPlanes<Colo
     }
 }
 
-// `Cameras` is 0 where the count is not known at compile time. Then it is at least this.
-constexpr int least_unknown = 5;
-
+// `Cameras` is 0 where the count is not known at compile time.
 template <int Colours, int Cameras>
-TP_INLINE void fuse(const tp_pass &pass, Wants wants, BlockPlanes<Colours> planes, bool partly_seen,
-                    ByCamera<int> corners, int thread)
+TP_INLINE void fuse(const tp_pass &pass, Wants wants, CameraPlanes<Colours> *planes,
+                    bool partly_seen, const int *corners, int thread)
 {
     if constexpr (Cameras == 0) {
-        fuse_any_count<Colours, least_unknown, TP_CAMERA_LIMIT>(pass, wants, planes, partly_seen,
-                                                                corners, thread);
+        fuse_any_count<Colours, 1, TP_CAMERA_LIMIT>(pass, wants, planes, partly_seen, corners,
+                                                    thread);
     } else if (partly_seen) {
         fuse_tile<Colours, 1>(pass, wants, Cameras, planes, true, corners, thread);
     } else {

@@ -13,28 +13,25 @@ struct SharedPlane : StoredFragment {
         return {(index & 12) + (index & 1) * 2 + index / 128, (index >> 3 & 14) + (index >> 1 & 1)};
     }
 
-    // Columns 4 t to 4 t + 3 of a row, or of the one an even number `below` it.
-    TP_INLINE float4 row(int y, int below = 0) const
+    // The floats at 2 index and 2 index + 1.
+    TP_INLINE float2 &two(int index)
     {
-        const auto *first = reinterpret_cast<const float2 *>(halves) +
-                            ((y >> 1) * 8 + 2 * lane_t() + (y & 1)) + 4 * below;
-        const float2 even = first[0], odd = first[64];
+        return reinterpret_cast<float2 *>(halves)[index];
+    }
+
+    // Columns 4 t to 4 t + 3 of a row, or of the one an even number `below` it.
+    TP_INLINE float4 row(int y, int below = 0)
+    {
+        const int index = (y >> 1) * 8 + 2 * lane_t() + (y & 1) + 4 * below;
+        const float2 even = two(index), odd = two(index + 64);
         return {even.x, odd.x, even.y, odd.y};
     }
 };
 
-// A camera's planes: its colours, then their signatures. Fusion writes its results over the latter.
+// A camera's planes: its colours, then their signatures. Fusion writes its results over them.
 template <int Colours>
 struct CameraPlanes {
-    static constexpr int share = Colours, texture = Colours + 1;
-    static constexpr int count = Colours == 1 ? 3 : 6;
-    SharedPlane at[count];
-
-    // A lone camera holds the whole texture, which runs on past its own planes.
-    TP_HOST_INLINE static constexpr int count_with(int cameras)
-    {
-        return cameras > 1 ? count : 2 * count;
-    }
+    SharedPlane at[Colours == 1 ? 3 : 6];
 };
 
 // The tile's outermost pixels stay as they are.

@@ -15,20 +15,16 @@
 extern "C" {
 #endif
 
-enum { TP_SEAM_WORDS = 1 << 17 };
-
 typedef struct tp_cuda_tables tp_cuda_tables;
 
 typedef struct tp_gpu {
     cudaStream_t stream;
     tp_cuda_tables *tables;
-    int *seam_words; /* see seams.cuh */
     int multiprocessors;
     size_t shared_bytes; /* the most that one block can have */
-    bool can_chain;      /* see chain.cuh */
 } tp_gpu;
 
-/* Fills gpu->tables and gpu->can_chain; fails if this build has no code for the device. */
+/* Allocates and fills gpu->tables; fails if this build has no code for the device. */
 cudaError_t tp_launch_tables(tp_gpu *gpu);
 
 cudaError_t tp_launch_preparation(const tp_gpu *gpu, const tp_preparation *work,

@@ -1,5 +1,5 @@
 // Overlap-add. A block walks down a column of tiles and carries each tile's lower half to the next.
-// Even columns are stored and odd ones added after them (seams.cuh), so every sum has one order.
+// Even columns are stored and odd ones added in a second launch, so every sum has one order.
 // Neighbouring blocks write neighbouring pixels at about the same time, so that cache lines fill
 // before they are evicted; walking along rows sends each line to memory several times.
 #pragma once
@@ -38,13 +38,12 @@ public:
     // A tile that `repeats` only starts the carry.
     TP_INLINE Row row(const tp_pass &pass, int tile_y, bool repeats) const
     {
-        const unsigned y = 8 * tile_y - 4 + lane_g();
-        float rising = rising_[lane_g()];
-        rising = tp_is_unshared(8, tile_y - 1, pass.tiles_y) ? 0.0f : rising;
-        rising = tp_is_unshared(0, tile_y, pass.tiles_y) ? 1.0f : rising;
+        const int y = 8 * tile_y - 4 + lane_g();
+        const float rising = tp_is_unshared(0, tile_y, pass.tiles_y)       ? 1.0f
+                             : tp_is_unshared(8, tile_y - 1, pass.tiles_y) ? 0.0f
+                                                                           : rising_[lane_g()];
         const Four four = fours_[lane_t()];
-        Row row = {static_cast<int>(y * pass.width + four.x),
-                   repeats || y >= static_cast<unsigned>(pass.height) ? 0 : four.mode};
+        Row row = {y * pass.width + four.x, repeats || y < 0 || y >= pass.height ? 0 : four.mode};
         TP_UNROLL
         for (int i = 0; i < 4; i++) {
             row.upper[i] = along_x_[4 * lane_t() + i] * rising;
@@ -53,13 +52,14 @@ public:
         return row;
     }
 
-    // Adds `Count` planes to as many frames.
+    // Adds `Count` planes to as many consecutive planes of the frame.
     template <int Count>
-    TP_INLINE static void add(Wants wants, const Row &row, const SharedPlane *planes,
-                              float4 *carries, float *const *frames)
+    TP_INLINE void add(const tp_pass &pass, Wants wants, const Row &row, SharedPlane *planes,
+                       float4 *carries, float *frames, int first_frame) const
     {
+        const int size = pass.width * pass.height;
         float4 sums[Count];
-        float *to[Count];
+        float *first = frames + static_cast<ptrdiff_t>(first_frame) * size + row.at, *to[Count];
         TP_UNROLL
         for (int k = 0; k < Count; k++) {
             const float4 upper = planes[k].row(lane_g()), carry = carries[k];
@@ -68,34 +68,28 @@ public:
                        carry.z * row.carried[2] + upper.z * row.upper[2],
                        carry.w * row.carried[3] + upper.w * row.upper[3]};
             carries[k] = planes[k].row(lane_g(), 8);
-            float *frame = frames[k];
-            __builtin_assume(__isGlobal(frame));
-            to[k] = frame + row.at;
+            to[k] = k == 0 ? first : to[k - 1] + size;
         }
-        const auto write_each = [&](auto write_one) {
+        if (!wants(Wants::aligned_rows)) {
             TP_UNROLL
             for (int k = 0; k < Count; k++) {
-                write_one(to[k], sums[k]);
+                write_floats(to[k], sums[k], row.mode);
             }
-        };
-        if (!wants(Wants::aligned_rows)) {
-            write_each([&](float *first, float4 sum) { write_floats(first, sum, row.mode); });
         } else if (row.mode & stores) {
-            write_each(store_vector);
+            TP_UNROLL
+            for (int k = 0; k < Count; k++) {
+                *reinterpret_cast<float4 *>(to[k]) = sums[k];
+            }
         } else if (row.mode & adds) {
-            write_each(add_vector);
+            TP_UNROLL
+            for (int k = 0; k < Count; k++) {
+                add_vector(to[k], sums[k]);
+            }
         }
     }
 
 private:
     enum Mode { count_bits = 7, adds = 8, stores = 16 };
-
-    // The compiler would split a plain store into four.
-    TP_INLINE static void store_vector(void *to, float4 sum)
-    {
-        asm volatile("st.global.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(sum.x), "f"(sum.y),
-                     "f"(sum.z), "f"(sum.w));
-    }
 
     TP_INLINE static void add_vector(float *to, float4 sum)
     {

@@ -25,18 +25,15 @@ TP_HOST_INLINE int bytes_per_warp(const tp_pass &pass)
     return sizeof(WarpHeader<Layout>) + pass.cameras * pass.correlated_planes * sizeof(SharedBins);
 }
 
-template <tp_layout Layout, unsigned Always = 0, unsigned Maybe = ~0U>
+template <tp_layout Layout>
 __global__ void __launch_bounds__(32 * most_warps, resident_warps / most_warps)
-    pairs_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables, Wants asked)
+    pairs_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables, Wants wants)
 {
-    const Wants wants = asked.known_as<Always, Maybe>();
     constexpr int colours = colours_of(Layout);
     extern __shared__ uint4 shared_words[];
     auto *header = reinterpret_cast<WarpHeader<Layout> *>(
         shared_words + warp_index() * (bytes_per_warp<Layout>(pass) / sizeof(uint4)));
-    const ByCamera<SharedBins> planes = {
-        reinterpret_cast<char *>(header + 1),
-        static_cast<int>((wants(Wants::colours_apart) ? colours : 1) * sizeof(SharedBins))};
+    auto *planes = reinterpret_cast<SharedBins *>(header + 1);
     Placements<Layout> placements(header->windows);
 
     // Neighbouring tiles are in hand at the same time, since they share pixels and kernels.
@@ -50,18 +47,18 @@ __global__ void __launch_bounds__(32 * most_warps, resident_warps / most_warps)
                 const int ahead = camera + lane_g(), later = tile + ahead / pass.cameras * stride;
                 placements.find(pass, ahead % pass.cameras, later < pass.tile_count ? later : -1);
             }
-            const Windows<Layout> &windows = placements.get(step++);
+            const Windows<Layout> windows = placements.get(step++);
 
             Samples<Layout> samples;
             if (!wants(Wants::stored_spectra)) {
                 samples.read(pass, camera, windows);
             }
             Bins z[colours];
-            find_spectra(pass, wants, forward, camera, tile, windows, samples, header->surface, z);
+            find_spectra(pass, wants, forward, camera, tile, windows, samples, z);
             if (wants(Wants::spectra)) {
                 write_spectra<colours>(pass, camera, tile, z);
             }
-            share_spectra<colours>(pass, wants, z, &planes[camera]);
+            share_spectra<colours>(pass, wants, z, camera, planes);
         }
         const SurfaceWriter writer(pass, wants, *tables, header->surface);
         correlate_pairs<colours>(pass, wants, writer, planes, tile, 0, pass.pair_count, 1);
@@ -71,10 +68,7 @@ __global__ void __launch_bounds__(32 * most_warps, resident_warps / most_warps)
 template <tp_layout Layout>
 cudaError_t launch(const tp_gpu &gpu, const tp_pass &pass)
 {
-    constexpr unsigned usual = Wants::correlation | Wants::usual_radius;
-    constexpr unsigned maybe = Wants::aligned_rows | Wants::tile_list | Wants::every_kernel;
-    const auto kernel =
-        Wants(pass).fit<usual, maybe>() ? pairs_kernel<Layout, usual, maybe> : pairs_kernel<Layout>;
+    const auto kernel = pairs_kernel<Layout>;
     const size_t warp_bytes = bytes_per_warp<Layout>(pass);
     const int warps = std::min(most_warps, static_cast<int>(gpu.shared_bytes / warp_bytes));
     const size_t shared_bytes = warps * warp_bytes;

@@ -1,10 +1,8 @@
 // The fused kernel for passes that make images or texture. A block takes a run of tiles, one after
 // another, with a warp for each camera.
-#include <array>
-
-#include "kernels/cuda/chain.cuh"
 #include "kernels/cuda/runs.cuh"
 #include "kernels/cuda/shared_layout.cuh"
+#include "kernels/cuda/writer.cuh"
 
 namespace
 {
@@ -20,7 +18,7 @@ constexpr int block_warps(int cameras)
 // that long. Taking turns at the odd pairs evens out the work of the four schedulers.
 template <int Colours>
 TP_INLINE void correlate_share(const tp_pass &pass, Wants wants, const SurfaceWriter &writer,
-                               ByCamera<SharedBins> planes, int tile, int step, int warp, int warps)
+                               const SharedBins *planes, int tile, int step, int warp, int warps)
 {
     constexpr int fusing = TP_TILE_SIZE / 32,
                   pair_cost = 42; // where fusion costs the cameras squared
@@ -37,6 +35,16 @@ TP_INLINE void correlate_share(const tp_pass &pass, Wants wants, const SurfaceWr
     }
 }
 
+// The tiles of a list are looked up with their placements.
+template <tp_layout Layout>
+TP_INLINE int tile_of(const tp_pass &pass, Wants wants, const Run &run,
+                      const Placements<Layout> &placements, int step)
+{
+    return wants(Wants::tile_list) && step >= run.begin
+               ? __shfl_sync(all_lanes, placements.get(step - run.begin).tile, 0)
+               : run.tile_at(pass, wants, step);
+}
+
 // What a warp loads a step early.
 template <tp_layout Layout>
 struct Loads {
@@ -48,17 +56,17 @@ struct Loads {
 template <tp_layout Layout>
 TP_INLINE bool transform(const tp_pass &pass, Wants wants, const tp_cuda_tables &tables, int camera,
                          int tile, bool repeats, const Windows<Layout> &windows,
-                         Loads<Layout> &loads, const Rooms<Layout> &rooms)
+                         Loads<Layout> &loads, SharedBins *correlated,
+                         CameraPlanes<colours_of(Layout)> &planes)
 {
     constexpr int colours = colours_of(Layout);
-    CameraPlanes<colours> &planes = rooms.own_planes();
     Bins z[colours];
-    find_spectra(pass, wants, loads.forward, camera, tile, windows, loads.samples, planes.at[0], z);
+    find_spectra(pass, wants, loads.forward, camera, tile, windows, loads.samples, z);
     if (wants(Wants::spectra) && !repeats) {
         write_spectra<colours>(pass, camera, tile, z);
     }
     if (wants(Wants::pairs)) {
-        share_spectra<colours>(pass, wants, z, rooms.own_correlated());
+        share_spectra<colours>(pass, wants, z, camera, correlated);
     }
     if (!wants(Wants::images | Wants::fusion)) {
         return false;
@@ -71,92 +79,91 @@ TP_INLINE bool transform(const tp_pass &pass, Wants wants, const tp_cuda_tables 
 template <tp_layout Layout, int Cameras, unsigned Always = 0, unsigned Maybe = ~0U>
 __global__ void __launch_bounds__(32 * block_warps(Cameras), resident_warps / block_warps(Cameras))
     pixels_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables, Wants asked,
-                  Schedule schedule, int *seam_words)
+                  Schedule schedule)
 {
     constexpr int colours = colours_of(Layout);
     const Wants wants = asked.known_as<Always, Maybe>();
     const int cameras = Cameras > 0 ? Cameras : pass.cameras, camera = warp_index();
     __builtin_assume(camera >= 0 && camera < cameras);
-    const Rooms<Layout> rooms(cameras, wants, camera);
-    Placements<Layout> placements = rooms.own_placements();
+    const SharedLayout<Layout> shared(cameras, wants);
+    auto *planes = shared_at<CameraPlanes<colours>>(0);
+    auto *corners = shared_at<int>(shared.corners); // packed
+    auto *surfaces = shared_at<StoredFragment>(shared.surfaces);
+    auto *correlated = shared_at<SharedBins>(shared.correlated);
+    Placements<Layout> placements(
+        shared_at<Windows<Layout>>(shared.placements) + camera * shared.steps, shared.steps);
+
     const Run run(pass, schedule, wants(Wants::overlap_add));
+    Loads<Layout> loads = {};
+    auto &adder = *shared_at<OverlapAdder>(shared.adder);
     if (camera == 0) {
-        rooms.adder().set_up(pass, wants, run.column);
+        adder.set_up(pass, wants, run.column);
     }
-    rooms.own_destinations().seams.set_up(pass, run, schedule.report_period, camera, seam_words);
-    PixelWriter<colours, Cameras> writer(pass, wants, rooms.adder(), camera, rooms.own_planes(),
-                                         rooms.own_destinations());
     __syncthreads();
-    join_chain();
-
-    Loads<Layout> loads;
-    const auto start_loading = [&](int step) {
-        if (placements.is_due(step - run.begin)) {
-            placements.find(pass, camera, run.tile_at(pass, wants, step + lane_g()));
-        }
-        const Windows<Layout> &windows = placements.get(step - run.begin);
-        if (!wants(Wants::stored_spectra) && (!wants(Wants::tile_list) || windows.tile >= 0)) {
-            loads.forward = tables->forward.load();
-            loads.samples.read(pass, camera, windows);
-        } else {
-            loads = {}; // or the old ones would hold their registers all along
-        }
-    };
-    start_loading(run.begin);
+    PixelWriter<colours, Cameras> writer(adder, camera, planes[camera]);
     bool has_carry = false;
-    for (int step = run.begin; step < run.end; step++) {
-        const Windows<Layout> &windows = placements.get(step - run.begin);
-        const int tile =
-            wants(Wants::tile_list) ? __shfl_sync(all_lanes, windows.tile, 0) : windows.tile;
-        const bool has_tile = !wants(Wants::tile_list) || tile >= 0, repeats = step < run.own;
-        const bool meets = has_tile && wants(Wants::pairs | Wants::fusion);
+    // Each step starts the next one's loads, so the first has no tile.
+    for (int step = run.begin - 1; step < run.end; step++) {
+        const int ahead = step - run.begin, tile = tile_of(pass, wants, run, placements, step);
+        const bool repeats = step < run.own;
+        const bool writes = !wants(Wants::tile_list) || tile >= 0 || has_carry;
+        has_carry = tile >= 0;
 
-        bool is_partial = !windows.inside;
-        if (has_tile) {
-            rooms.own_corner() = windows.inside ? 0 : windows.first[windows.green];
-            is_partial |=
-                transform(pass, wants, *tables, camera, tile, repeats, windows, loads, rooms);
-        } else if (has_carry) {
-            writer.clear(pass);
+        bool is_partial = false;
+        if (tile >= 0) {
+            const Windows<Layout> windows = placements.get(ahead);
+            is_partial = !windows.inside;
+            corners[camera] = windows.inside ? 0 : windows.first[windows.green];
+            is_partial |= transform(pass, wants, *tables, camera, tile, repeats, windows, loads,
+                                    correlated, planes[camera]);
+        } else if (writes) {
+            for (SharedPlane &plane : planes[camera].at) {
+                plane.store({});
+            }
         }
         __syncwarp();
-        if (has_tile || has_carry) {
-            writer.add_images(pass, wants, step, repeats);
+        if (wants(Wants::images) && writes) {
+            writer.add_images(pass, wants, adder.row(pass, step, repeats));
         }
 
+        const bool meets = tile >= 0 && wants(Wants::pairs | Wants::fusion);
         if (meets) {
-            const SurfaceWriter surface_writer(pass, wants, *tables, rooms.own_surface());
+            const SurfaceWriter surface_writer(pass, wants, *tables, surfaces[camera]);
             const bool partly_seen = __syncthreads_or(is_partial);
             if (wants(Wants::pairs) && !repeats) {
-                correlate_share<colours>(pass, wants, surface_writer, rooms.correlated(), tile,
-                                         step, camera, cameras);
+                correlate_share<colours>(pass, wants, surface_writer, correlated, tile, step,
+                                         camera, cameras);
             }
             if (wants(Wants::fusion)) {
-                fuse<colours, Cameras>(pass, wants, rooms.planes(), partly_seen, rooms.corners(),
+                fuse<colours, Cameras>(pass, wants, planes, partly_seen, corners,
                                        32 * camera + lane_index());
             }
         }
-        start_loading(min(step + 1, run.end - 1));
+        if (placements.is_due(ahead + 1)) {
+            placements.find(pass, camera, run.tile_at(pass, wants, step + 1 + lane_g()));
+        }
+        if (!wants(Wants::stored_spectra) && tile_of(pass, wants, run, placements, step + 1) >= 0) {
+            loads.forward = tables->forward.load();
+            loads.samples.read(pass, camera, placements.get(ahead + 1));
+        } else {
+            loads = {}; // or the old ones would hold their registers all along
+        }
         if (meets) {
             __syncthreads();
-        } else {
-            __syncwarp();
         }
-        if (has_tile || has_carry) {
-            writer.add_fused(pass, wants, step, repeats);
+        if (writes) {
+            writer.add_fused(pass, wants, adder.row(pass, step, repeats));
         }
-        if (wants(Wants::fused_tiles) && has_tile && !repeats) {
-            write_tiles(pass, rooms.planes(), camera, tile);
+        if (wants(Wants::fused_tiles) && tile >= 0 && !repeats) {
+            writer.write_tiles(pass, tile);
         }
-        has_carry = has_tile;
         __syncwarp();
     }
-    writer.finish(pass, wants, run.ends_frame(pass) && has_carry);
 }
 
 // Whole frames of the usual outputs, and then all of those with kernels.
 constexpr unsigned usual =
-    Wants::images | Wants::correlation | Wants::texture | Wants::every_kernel | Wants::usual_radius;
+    Wants::images | Wants::correlation | Wants::texture | Wants::every_kernel;
 constexpr unsigned everything = usual | Wants::aligned_rows;
 
 template <tp_layout Layout, int Cameras>
@@ -176,9 +183,9 @@ auto choose_kernel(int cameras, Wants wants)
             return choose_for_count<Layout, 16>(wants);
         }
     }
-    const std::array few = {pixels_kernel<Layout, 1>, choose_for_count<Layout, 2>(wants),
-                            choose_for_count<Layout, 3>(wants), choose_for_count<Layout, 4>(wants)};
-    return cameras < least_unknown ? few[cameras - 1] : pixels_kernel<Layout, 0>;
+    return cameras == 2   ? choose_for_count<Layout, 2>(wants)
+           : cameras == 4 ? choose_for_count<Layout, 4>(wants)
+                          : pixels_kernel<Layout, 0>;
 }
 
 // A list of tiles is added to cleared frames, so that the rest of the grid costs little.
@@ -207,16 +214,18 @@ cudaError_t launch(const tp_gpu &gpu, const tp_pass &pass)
 
     const bool overlaps = tp_wants_overlap_add(&pass);
     result = result == cudaSuccess && pass.tiles ? clear_frames(gpu, pass) : result;
-    const int length = overlaps ? pass.tiles_y : pass.tile_count;
-    if (result != cudaSuccess || length == 0) {
-        return result;
+    const int length = overlaps ? pass.tiles_y : pass.tile_count, launches = overlaps ? 2 : 1;
+    for (int parity = 0; parity < launches && length > 0 && result == cudaSuccess; parity++) {
+        const int columns = overlaps ? (pass.tiles_x + 1 - parity) / 2 : 1;
+        const Schedule schedule = plan_runs(length, columns, resident_blocks, parity);
+        const int runs =
+            schedule.long_runs +
+            divide_up(length - schedule.start_of(schedule.long_runs), schedule.short_length);
+        kernel<<<overlaps ? dim3(columns, runs) : dim3(runs), dim3(32, pass.cameras), shared,
+                 gpu.stream>>>(pass, gpu.tables, Wants(pass), schedule);
+        result = cudaGetLastError();
     }
-    const int columns = overlaps ? pass.tiles_x : 1;
-    const Schedule schedule = plan_runs(length, columns, pass.cameras, resident_blocks);
-    launch_chained(gpu, kernel, overlaps ? dim3(columns, schedule.runs) : dim3(schedule.runs),
-                   dim3(32, pass.cameras), shared, pass, gpu.tables, Wants(pass), schedule,
-                   gpu.seam_words);
-    return cudaGetLastError();
+    return result;
 }
 
 } // namespace

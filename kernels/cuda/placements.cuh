@@ -32,7 +32,6 @@ struct alignas(16) Windows {
     int tile;
     alignas(16) int first[count];    // the first sample's index; unless `inside`, the packed corner
     alignas(16) float2 start[count]; // how far that sample lies beyond the exact edge
-    float gain[count];
 
     TP_INLINE static int colour_of(int window)
     {
@@ -94,8 +93,6 @@ public:
                                               colour % Step::channels;
             own.start[window] = {at.shift_x + static_cast<float>(origin.x),
                                  at.shift_y + static_cast<float>(origin.y)};
-            own.gain[window] = pass.sources[camera].levels.gain[colour] *
-                               (Layout == TP_LAYOUT_BAYER ? tp_mosaic_gain(colour) : 1.0f);
         }
         if (window == 0 && lane_g() < count_) {
             own.inside = inside;

@@ -1,5 +1,5 @@
 // Products of small matrices. A thread makes one tile, and the cache does the sharing.
-#include "kernels/cuda/chain.cuh"
+#include "kernels/cuda/launch.h"
 
 namespace
 {
@@ -23,7 +23,6 @@ __global__ void __launch_bounds__(threads, 3) product_kernel(const tp_products j
     const int across = job.columns / tile, down = job.rows / tile;
     const int id = static_cast<int>(blockIdx.x * threads + threadIdx.x);
     const int x = id % across * 4, top = id / across % down * tile, index = id / across / down;
-    join_chain();
     if (index >= job.count) {
         return;
     }
@@ -61,6 +60,6 @@ __global__ void __launch_bounds__(threads, 3) product_kernel(const tp_products j
 cudaError_t tp_launch_product(const tp_gpu *gpu, const tp_products *job)
 {
     const int tiles = job->count * (job->rows / tile) * (job->columns / tile);
-    launch_chained(*gpu, product_kernel, tp_cells_along(tiles, threads), threads, 0, *job);
+    product_kernel<<<tp_cells_along(tiles, threads), threads, 0, gpu->stream>>>(*job);
     return cudaGetLastError();
 }

@@ -1,6 +1,5 @@
 // Refine and track: a warp converts its tile again and again until it settles. Each round reads the
 // position that the last one wrote. Accumulate: it converts the tile once, and adds it to its sums.
-#include "kernels/cuda/chain.cuh"
 #include "kernels/cuda/convert.cuh"
 #include "kernels/cuda/occupancy.cuh"
 #include "kernels/math/accumulated.h"
@@ -48,14 +47,12 @@ TP_INLINE unsigned convert_to_luma(const tp_pass &pass, const tp_planes &planes,
             members |= refiner.team.members & 1U << camera;
             continue;
         }
-        const Windows<Layout> &windows = placements.get(camera);
+        const Windows<Layout> windows = placements.get(camera);
         if (windows.inside || tp_sees_enough(&pass, windows.corner(windows.green), tile)) {
             members |= 1U << camera;
         }
         Bins z[colours];
-        convert(pass, forward, camera, windows,
-                reinterpret_cast<StoredFragment &>(planes.cameras[camera]), z);
-        __syncwarp();
+        convert(pass, forward, camera, windows, z);
         planes.cameras[camera].store(mix<colours>(z, pass.filters->correlation));
     }
     return __shfl_sync(all_lanes, members, 0); // so the compiler knows that all lanes agree
@@ -66,7 +63,6 @@ template <tp_layout Layout, int Cameras>
 __global__ void __launch_bounds__(32 * warps, resident_warps / warps)
     refine_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables)
 {
-    join_chain();
     const int tile = own_tile();
     if (tile >= pass.tile_count) {
         return;
@@ -87,7 +83,6 @@ __global__ void __launch_bounds__(32 * warps, resident_warps / warps)
 template <tp_layout Layout>
 __global__ void track_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables)
 {
-    join_chain();
     const int tile = own_tile();
     if (tile >= pass.tile_count) {
         return;
@@ -103,7 +98,6 @@ template <tp_layout Layout>
 __global__ void accumulate_kernel(const __grid_constant__ tp_pass pass,
                                   const tp_cuda_tables *tables)
 {
-    join_chain();
     const int tile = own_tile();
     if (tile < pass.tile_count && tp_is_accumulated(&pass, tile)) {
         const tp_planes planes = own_planes(pass, tables);
@@ -113,7 +107,6 @@ __global__ void accumulate_kernel(const __grid_constant__ tp_pass pass,
 
 __global__ void tend_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_tables *tables)
 {
-    join_chain();
     const int tile = own_tile();
     if (tile < pass.tile_count) {
         const tp_planes planes = own_planes(pass, tables);
@@ -123,7 +116,6 @@ __global__ void tend_kernel(const __grid_constant__ tp_pass pass, const tp_cuda_
 
 __global__ void slant_kernel(const __grid_constant__ tp_pass pass)
 {
-    join_chain();
     const int tile = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
     if (tile < pass.tile_count) {
         tp_centre_estimate(&pass, tile);
@@ -136,14 +128,13 @@ using Kernel = void (*)(tp_pass, const tp_cuda_tables *);
 void launch(const tp_gpu &gpu, const tp_pass &pass, const Kernel (&kernels)[3])
 {
     const size_t shared_bytes = sizeof(SharedBins) * warps * pass.cameras;
-    launch_chained(gpu, kernels[pass.layout], divide_up(pass.tile_count, warps), dim3(32, warps),
-                   shared_bytes, pass, gpu.tables);
+    kernels[pass.layout]<<<divide_up(pass.tile_count, warps), dim3(32, warps), shared_bytes,
+                           gpu.stream>>>(pass, gpu.tables);
 }
 
 void centre_estimates(const tp_gpu &gpu, const tp_pass &pass)
 {
-    launch_chained(gpu, slant_kernel, divide_up(pass.tile_count, slant_threads), slant_threads, 0,
-                   pass);
+    slant_kernel<<<divide_up(pass.tile_count, slant_threads), slant_threads, 0, gpu.stream>>>(pass);
 }
 
 } // namespace

@@ -1,5 +1,5 @@
 // Runs a step of the search over its grid, with a warp for each call.
-#include "kernels/cuda/chain.cuh"
+#include "kernels/cuda/launch.h"
 #include "kernels/math/search/choice.h"
 #include "kernels/math/search/rectify.h"
 #include "kernels/math/search/results.h"
@@ -16,7 +16,6 @@ __global__ void __launch_bounds__(32 * warps)
     // The shuffle tells the compiler that the whole warp has the same value.
     const int warp = __shfl_sync(0xffffffffU, static_cast<int>(threadIdx.y), 0);
     const int x = (static_cast<int>(blockIdx.x) * warps + warp) * (ByVector ? TP_WIDTH : 1);
-    join_chain();
     if (x < columns) {
         Step(&search, {x, static_cast<int>(blockIdx.y), static_cast<int>(blockIdx.z)});
     }
@@ -60,6 +59,6 @@ cudaError_t tp_launch_step(const tp_gpu *gpu, const tp_search *search, tp_step s
     const Launch launch = finders[tp_count_vectors(search)](step);
     const int per_block = warps * launch.columns_per_warp;
     const dim3 blocks((grid.columns + per_block - 1) / per_block, grid.rows, grid.layers);
-    launch_chained(*gpu, launch.kernel, blocks, dim3(32, warps), 0, *search, grid.columns);
+    launch.kernel<<<blocks, dim3(32, warps), 0, gpu->stream>>>(*search, grid.columns);
     return cudaGetLastError();
 }

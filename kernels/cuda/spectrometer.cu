@@ -1,7 +1,6 @@
 // The spectrometer. A block takes a tile of a sweep, and a thread one value of the sums.
 #include <algorithm>
 
-#include "kernels/cuda/chain.cuh"
 #include "kernels/cuda/occupancy.cuh"
 #include "kernels/math/spectrometer/sums.h"
 #include "kernels/math/spectrometer/sweep.h"
@@ -134,7 +133,6 @@ TP_INLINE void store_sums(int planes, bool has_factors, const tp_sweep &sweep, c
     }
 }
 
-template <bool IsFiltered>
 __global__ void __launch_bounds__(tp_crew_threads, resident_blocks)
     sweep_kernel(const __grid_constant__ tp_sweep sweep, const __grid_constant__ tile_job job)
 {
@@ -148,9 +146,6 @@ __global__ void __launch_bounds__(tp_crew_threads, resident_blocks)
         TP_CALL_FOR_FORMAT(&sweep, load_tile, sweep, job, columns, turn, sweep_tile)
         __syncthreads();
         tp_transform_columns(&sweep.plan, false, sweep_tile, job.shape.cells);
-        if (IsFiltered) {
-            tp_transform_columns(&sweep.plan, true, sweep_tile, job.shape.cells);
-        }
         tp_detect_turn(&sweep, &job.shape, turn, sweep_tile);
     }
     TP_CALL_FOR_PLANES(&sweep, store_sums, sweep, job, columns, sweep_tile)
@@ -159,7 +154,6 @@ __global__ void __launch_bounds__(tp_crew_threads, resident_blocks)
 template <typename Job, void (*Sum)(const Job *, size_t, size_t, int)>
 __global__ void sums_kernel(const __grid_constant__ Job job, size_t rows, size_t values)
 {
-    join_chain();
     const size_t i = static_cast<size_t>(blockIdx.x) * blockDim.x + threadIdx.x;
     if (i < rows * values) {
         Sum(&job, i / values, i % values, 1);
@@ -170,7 +164,7 @@ template <typename Job, void (*Sum)(const Job *, size_t, size_t, int)>
 cudaError_t launch_sums(const tp_gpu *gpu, const Job *job, size_t rows, size_t values)
 {
     const size_t blocks = (rows * values + tp_crew_threads - 1) / tp_crew_threads;
-    launch_chained(*gpu, sums_kernel<Job, Sum>, blocks, tp_crew_threads, 0, *job, rows, values);
+    sums_kernel<Job, Sum><<<blocks, tp_crew_threads, 0, gpu->stream>>>(*job, rows, values);
     return cudaGetLastError();
 }
 
@@ -188,13 +182,12 @@ cudaError_t tp_launch_sweep(const tp_gpu *gpu, const tp_sweep *sweep)
     }
     const tile_job job = {tp_shape_tile(sweep, 1 << bits), bits};
     const size_t bytes = job.shape.room * sizeof(tp_complex) + (sizeof(tp_column) << bits);
-    const auto kernel = sweep->plan.filter ? sweep_kernel<true> : sweep_kernel<false>;
-    const cudaError_t allowed = allow_shared_memory(*gpu, kernel);
+    const cudaError_t allowed = allow_shared_memory(*gpu, sweep_kernel);
     if (allowed != cudaSuccess) {
         return allowed;
     }
     const int blocks = divide_up(columns, 1 << bits);
-    kernel<<<blocks, tp_crew_threads, bytes, gpu->stream>>>(*sweep, job);
+    sweep_kernel<<<blocks, tp_crew_threads, bytes, gpu->stream>>>(*sweep, job);
     return cudaGetLastError();
 }
 

@@ -4,7 +4,6 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "kernels/cuda/chain.cuh"
 #include "kernels/cuda/occupancy.cuh"
 
 namespace
@@ -113,7 +112,6 @@ __global__ void __launch_bounds__(most_threads, 3) sums_kernel(const tp_sums job
     const int v = thread % plan.lag_rows, u = thread / plan.lag_rows % plan.runs * (Lags - 1);
     const int share = thread / plan.lag_rows / plan.runs;
 
-    join_chain();
     float sums[Lags] = {};
     for (int top = 0; top < job.chip.height; top += plan.panel.height) {
         for (int left = 0; left < job.chip.width; left += plan.panel.width) {
@@ -164,7 +162,7 @@ int choose_shares(int threads_each, int rows)
     return best;
 }
 
-layout plan_sums(const tp_sums &job, int multiprocessors)
+layout plan_sums(const tp_sums &job)
 {
     layout plan = {};
     int least_cost = INT_MAX;
@@ -182,16 +180,11 @@ layout plan_sums(const tp_sums &job, int multiprocessors)
     plan.chunk = divide_up(job.chip.width, 16) % 2 ? 16 : 32;
     plan.panel = {std::min(divide_up(job.chip.width, plan.chunk) * plan.chunk, panel_side),
                   divide_up(job.chip.height, divide_up(job.chip.height, panel_side))};
-    plan.shares = choose_shares(plan.runs * plan.lag_rows, plan.panel.height);
-    // A few chips are spread over the GPU. Their shares stay, and so each sum keeps its order.
-    const int short_runs = std::max(divide_up(job.lags.width - 1, 8), 1);
-    if (job.count <= 2 * multiprocessors / (short_runs * plan.blocks_down)) {
-        plan.run_lags = 9, plan.runs = 1, plan.blocks_across = short_runs;
-    }
     plan.window_panel = {plan.panel.width + plan.runs * (plan.run_lags - 1),
                          plan.panel.height + plan.lag_rows - 1};
     plan.chip_pitch = pitch_for(plan.panel.width);
     plan.window_pitch = pitch_for(plan.window_panel.width);
+    plan.shares = choose_shares(plan.runs * plan.lag_rows, plan.panel.height);
     return plan;
 }
 
@@ -205,7 +198,7 @@ auto kernel_for(int chunk)
 
 cudaError_t tp_launch_sums(const tp_gpu *gpu, const tp_sums *job)
 {
-    const layout plan = plan_sums(*job, gpu->multiprocessors);
+    const layout plan = plan_sums(*job);
     const auto kernel = plan.run_lags == 9    ? kernel_for<9>(plan.chunk)
                         : plan.run_lags == 17 ? kernel_for<17>(plan.chunk)
                                               : kernel_for<21>(plan.chunk);
@@ -218,6 +211,6 @@ cudaError_t tp_launch_sums(const tp_gpu *gpu, const tp_sums *job)
         return allowed;
     }
     const dim3 blocks(job->count, plan.blocks_across, plan.blocks_down);
-    launch_chained(*gpu, kernel, blocks, threads, shared_bytes, *job, plan);
+    kernel<<<blocks, threads, shared_bytes, gpu->stream>>>(*job, plan);
     return cudaGetLastError();
 }

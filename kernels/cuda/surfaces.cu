@@ -16,7 +16,7 @@ __global__ void surfaces_kernel(const __grid_constant__ tp_pass pass, const tp_c
     if (surface < static_cast<size_t>(pass.tile_count)) {
         const SurfaceWriter writer(pass, wants, *tables, scratch[warp]);
         writer.write(import_bins(pass.stored_spectra + surface * TP_TILE_SIZE),
-                     pass.correlation + surface * writer.area());
+                     pass.correlation + surface * writer.area + lane_index());
     }
 }
 

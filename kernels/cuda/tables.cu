@@ -25,6 +25,20 @@ __device__ void lay_out(StoredMatrix &m, Element element)
     }
 }
 
+__device__ uint2 surface_order(int side)
+{
+    unsigned words[2] = {};
+    for (int i = 0; i < 8; i++) {
+        const int value = 32 * i + lane_index();
+        if (value < side * side) {
+            words[i / 4] |=
+                static_cast<unsigned>(StoredFragment::index_of(value / side, value % side))
+                << 8 * (i % 4);
+        }
+    }
+    return {words[0], words[1]};
+}
+
 __global__ void tables_kernel(tp_cuda_tables *tables)
 {
     lay_out(tables->forward,
@@ -34,6 +48,7 @@ __global__ void tables_kernel(tp_cuda_tables *tables)
     for (int radius = 1; radius <= TP_RADIUS_LIMIT; radius++) {
         lay_out(tables->surface[radius - 1],
                 [=](int row, int column) { return tp_surface_basis(row - radius, column); });
+        tables->surface_order[radius - 1][lane_index()] = surface_order(2 * radius + 1);
     }
 }
 
@@ -41,11 +56,7 @@ __global__ void tables_kernel(tp_cuda_tables *tables)
 
 cudaError_t tp_launch_tables(tp_gpu *gpu)
 {
-    // Code for an older GPU, which the driver has translated, would not wait in a chain.
-    cudaFuncAttributes code = {};
-    cudaError_t result = cudaFuncGetAttributes(&code, tables_kernel);
-    gpu->can_chain = code.ptxVersion >= 90;
-    result = result == cudaSuccess ? cudaMalloc(&gpu->tables, sizeof *gpu->tables) : result;
+    const cudaError_t result = cudaMalloc(&gpu->tables, sizeof *gpu->tables);
     if (result != cudaSuccess) {
         return result;
     }

@@ -1,6 +1,6 @@
 // The multi-tap correlator. A block takes one part of an epoch and one group of taps, and keeps a
 // piece's carrier-free samples in its registers.
-#include "kernels/cuda/chain.cuh"
+#include "kernels/cuda/launch.h"
 #include "kernels/math/taps.h"
 
 namespace
@@ -108,7 +108,6 @@ __global__ void __launch_bounds__(threads, 4) parts_kernel(const __grid_constant
 __global__ void sums_kernel(const __grid_constant__ tp_tap_work work)
 {
     const int index = static_cast<int>(blockIdx.x * threads + threadIdx.x);
-    join_chain();
     if (index < 2 * work.epoch_count * work.tap_count) {
         tp_add_parts(&work, index);
     }
@@ -124,6 +123,6 @@ cudaError_t tp_launch_taps(const tp_gpu *gpu, const tp_tap_work *work)
                     (work->tap_count + TP_TAP_GROUP - 1) / TP_TAP_GROUP);
     kernels[work->format]<<<grid, threads, 0, gpu->stream>>>(*work);
     const int floats = 2 * work->epoch_count * work->tap_count;
-    launch_chained(*gpu, sums_kernel, (floats + threads - 1) / threads, threads, 0, *work);
+    sums_kernel<<<(floats + threads - 1) / threads, threads, 0, gpu->stream>>>(*work);
     return cudaGetLastError();
 }

@@ -23,7 +23,6 @@ public:
         tile_list = 1U << 10,
         every_kernel = 1U << 11, // each camera has them
         wide_surfaces = 1U << 12,
-        usual_radius = 1U << 13,
 
         pairs = correlation | cross_spectra,
         fusion = texture | weights | fused_tiles,
@@ -50,7 +49,6 @@ public:
         set(colours_apart, pass.correlated_planes > 1);
         set(aligned_rows, starts % sizeof(float4) == 0);
         set(wide_surfaces, pass.radius > narrow_radius);
-        set(usual_radius, pass.radius == narrow_radius);
         set(tile_list, pass.tiles);
         set(every_kernel, std::all_of(pass.sources, pass.sources + pass.cameras,
                                       [](const tp_source &source) { return source.kernel_bins; }));
@@ -73,7 +71,7 @@ public:
     }
 
     // True if any of the flags is set.
-    TP_HOST_INLINE constexpr bool operator()(unsigned flags) const
+    TP_HOST_INLINE bool operator()(unsigned flags) const
     {
         return (flags_ & flags) != 0;
     }

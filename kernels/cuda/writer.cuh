@@ -3,136 +3,60 @@
 
 #include "kernels/cuda/fuse.cuh"
 #include "kernels/cuda/overlap.cuh"
-#include "kernels/cuda/seams.cuh"
 
-// Where a warp writes. It lies in shared memory, since registers are short.
-struct Destinations {
-    static constexpr int most_slots = 8;
-    Seams seams;
-    float *frames[most_slots];
-};
-
-// Each output plane has a slot: first the images, then the texture, then the weights.
 template <int Colours, int Cameras>
 class PixelWriter
 {
 public:
-    using Planes = CameraPlanes<Colours>;
+    using Row = OverlapAdder::Row;
 
-    TP_INLINE PixelWriter(const tp_pass &pass, Wants wants, const OverlapAdder &adder, int camera,
-                          Planes &planes, Destinations &to)
-        : adder_(adder), camera_(camera), planes_(reinterpret_cast<SharedPlane *>(&planes)), to_(to)
+    TP_INLINE PixelWriter(const OverlapAdder &adder, int camera, CameraPlanes<Colours> &own)
+        : adder_(adder), camera_(camera), own_(own)
     {
-        if (lane_index() < slots) {
-            const Slot slot = find_slot(pass, wants, lane_index());
-            to.frames[lane_index()] =
-                slot.frames + static_cast<size_t>(slot.frame) * pass.width * pass.height;
-        }
     }
 
-    // A step adds its images, and then what was fused.
-    TP_INLINE void add_images(const tp_pass &pass, Wants wants, int tile_y, bool repeats)
+    TP_INLINE void add_images(const tp_pass &pass, Wants wants, const Row &row)
     {
-        if (has_seams(wants)) {
-            to_.seams.before_writing(tile_y);
-        }
-        if (wants(Wants::images)) {
-            add<Colours>(wants, adder_.row(pass, tile_y, repeats), 0, 0);
-        }
+        adder_.add<Colours>(pass, wants, row, own_.at, images_, pass.images, camera_ * Colours);
     }
 
-    TP_INLINE void add_fused(const tp_pass &pass, Wants wants, int tile_y, bool repeats)
+    TP_INLINE void add_fused(const tp_pass &pass, Wants wants, const Row &row)
     {
-        const OverlapAdder::Row row = adder_.row(pass, tile_y, repeats);
         TP_UNROLL
-        for (int i = Colours; i < slots; i++) {
-            const Slot slot = find_slot(pass, wants, i);
-            if (slot.is_wanted) {
-                add<1>(wants, row, i, slot.plane);
+        for (int i = 0; i < dealt_planes; i++) {
+            if (wants(Wants::texture) && channel(pass, i) <= Colours) {
+                adder_.add<1>(pass, wants, row, &own_.at[1 + i], &texture_[i], pass.texture,
+                              channel(pass, i));
             }
         }
-        if (has_seams(wants)) {
-            to_.seams.after_writing(tile_y);
+        if (wants(Wants::weights)) {
+            adder_.add<1>(pass, wants, row, &own_.at[0], &weight_, pass.weights, camera_);
         }
     }
 
-    // The frame's last rows have only a carry.
-    TP_INLINE void finish(const tp_pass &pass, Wants wants, bool adds_last_rows)
+    TP_INLINE void write_tiles(const tp_pass &pass, size_t tile) const
     {
-        if (adds_last_rows) {
-            add_images(pass, wants, pass.tiles_y, false);
-            add_fused(pass, wants, pass.tiles_y, false);
+        for (int i = 0; pass.texture_tiles && channel(pass, i) <= Colours; i++) {
+            const size_t plane = tile * (Colours + 1) + channel(pass, i);
+            write_windowed(own_.at[1 + i], pass.texture_tiles + plane * TP_TILE_SIZE);
         }
-        if (has_seams(wants)) {
-            to_.seams.finish();
-        }
-    }
-
-    // Stands in for a tile that a list lacks.
-    TP_INLINE void clear(const tp_pass &pass)
-    {
-#pragma unroll 1
-        for (int plane = 0; plane < Planes::count_with(pass.cameras); plane++) {
-            planes_[plane].store({});
+        if (pass.weight_tiles) {
+            const size_t plane = tile * pass.cameras + camera_;
+            write_windowed(own_.at[0], pass.weight_tiles + plane * TP_TILE_SIZE);
         }
     }
 
 private:
-    static constexpr int dealt_planes = Colours / (Cameras > 0 ? Cameras : least_unknown) + 1;
-    static constexpr int weight_slot = Colours + dealt_planes, slots = weight_slot + 1;
-    static_assert(slots <= Destinations::most_slots);
+    static constexpr int dealt_planes = Colours / (Cameras > 0 ? Cameras : 1) + 1;
 
-    struct Slot {
-        bool is_wanted;
-        unsigned plane, frame;
-        float *frames;
-    };
-
-    TP_INLINE static bool has_seams(Wants wants)
+    // The i-th of the texture's planes that texture_plane() deals to this camera.
+    TP_INLINE int channel(const tp_pass &pass, int i) const
     {
-        return wants(Wants::overlap_add) && !wants(Wants::tile_list);
-    }
-
-    TP_INLINE Slot find_slot(const tp_pass &pass, Wants wants, unsigned slot) const
-    {
-        if (slot < Colours) {
-            return {wants(Wants::images), slot, camera_ * Colours + slot, pass.images};
-        }
-        if (slot == weight_slot) {
-            return {wants(Wants::weights), Planes::share, camera_, pass.weights};
-        }
-        const unsigned dealt = slot - Colours;
-        const unsigned channel = camera_ + dealt * (Cameras > 0 ? Cameras : pass.cameras);
-        // Where every camera has a channel, the compiler must see that it has.
-        constexpr bool is_even_deal = dealt_planes * Cameras == Colours + 1;
-        return {wants(Wants::texture) && (is_even_deal || channel <= Colours),
-                Planes::texture + dealt, channel, pass.texture};
-    }
-
-    template <int Count>
-    TP_INLINE void add(Wants wants, const OverlapAdder::Row &row, int slot, int plane)
-    {
-        OverlapAdder::add<Count>(wants, row, planes_ + plane, carries_ + slot, to_.frames + slot);
+        return camera_ + i * (Cameras > 0 ? Cameras : pass.cameras);
     }
 
     const OverlapAdder &adder_;
-    unsigned camera_;
-    SharedPlane *planes_;
-    Destinations &to_;
-    float4 carries_[slots] = {};
+    int camera_;
+    CameraPlanes<Colours> &own_;
+    float4 images_[Colours] = {}, texture_[dealt_planes] = {}, weight_ = {};
 };
-
-// The same as windowed tiles.
-template <int Colours>
-TP_INLINE void write_tiles(const tp_pass &pass, BlockPlanes<Colours> planes, int camera,
-                           size_t tile)
-{
-    for (int channel = camera; pass.texture_tiles && channel <= Colours; channel += pass.cameras) {
-        write_windowed(texture_plane(planes, pass.cameras, channel),
-                       pass.texture_tiles + (tile * (Colours + 1) + channel) * TP_TILE_SIZE);
-    }
-    if (pass.weight_tiles) {
-        write_windowed(planes[camera].at[CameraPlanes<Colours>::share],
-                       pass.weight_tiles + (tile * pass.cameras + camera) * TP_TILE_SIZE);
-    }
-}

@@ -35,8 +35,8 @@ TP_INLINE tp_sight tp_sight_of(const tp_pass *pass, int camera, int tile)
 TP_INLINE tp_placement tp_place(const tp_pass *pass, int camera, int colour, int tile)
 {
     const tp_source *source = &pass->sources[camera];
+    const int tile_x = pass->tiles ? pass->tiles[2 * (size_t)tile] : tile % pass->tiles_x;
     const int tile_y = pass->tiles ? pass->tiles[2 * (size_t)tile + 1] : tile / pass->tiles_x;
-    const int tile_x = pass->tiles ? pass->tiles[2 * (size_t)tile] : tile - tile_y * pass->tiles_x;
     const float grid_x = (float)(8 * tile_x + 4), grid_y = (float)(8 * tile_y + 4);
 
     float move_x, move_y;

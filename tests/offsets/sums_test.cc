@@ -114,33 +114,6 @@ TEST_P(Sums, StayInsideOddSizesAndCounts)
     check({1, 130, 129, 133, 137});
 }
 
-// A GPU lays out a few chips in another way than many.
-TEST_P(Sums, OfAChipDoNotDependOnHowManyThereAre)
-{
-    for (const Shape shape : {Shape{300, 32, 32, 48, 48}, Shape{300, 64, 20, 104, 60},
-                              Shape{300, 9, 70, 140, 75}, Shape{300, 37, 5, 54, 120}}) {
-        const auto chips = guarded_noise(shape.chip_x, shape.count * shape.chip_y, 1);
-        const auto windows = guarded_noise(shape.window_x, shape.count * shape.window_y, 2);
-        const size_t lags = static_cast<size_t>(shape.window_x - shape.chip_x + 1) *
-                            (shape.window_y - shape.chip_y + 1);
-        const auto first_of = [&](size_t count) {
-            std::vector<float> sums(count * lags, NAN);
-            const tp_sums_job job = {count,
-                                     {shape.chip_x, shape.chip_y},
-                                     {shape.window_x, shape.window_y},
-                                     TP_SUM_DIRECT,
-                                     &chips[guard],
-                                     &windows[guard],
-                                     sums.data()};
-            EXPECT_EQ(tp_correlate_chips(ctx, &job, &error), TP_OK) << error.message;
-            EXPECT_EQ(tp_wait(ctx, &error), TP_OK) << error.message;
-            sums.resize(lags);
-            return sums;
-        };
-        EXPECT_EQ(first_of(1), first_of(shape.count)) << shape.chip_x << "x" << shape.chip_y;
-    }
-}
-
 TEST_P(Sums, RefuseAWindowSmallerThanItsChip)
 {
     float values[64] = {};

@@ -4,7 +4,7 @@
 
 /* A group is small enough for float32, and to leave the GPU many; a tile has room for the sums of
  * only the shorter transforms. */
-enum { MOST_SEGMENTS = 128, GROUP_SAMPLES = 8192, LONGEST_GROUPED = 2048 };
+enum { MOST_SEGMENTS = 128, GROUP_SAMPLES = 16384, LONGEST_GROUPED = 2048 };
 
 /* Columns are numbered in 32 bits. */
 #define MOST_COLUMNS 0x40000000

@@ -175,7 +175,8 @@ tp_status tp_plan_transform(tp_holdings *held, int length, tp_transform *transfo
         rows = first_column(padded);
     }
     *transform = (tp_transform){length, padded, rows < padded ? 2 : 1};
-    const bool is_filtered = rows == padded && padded > length;
+    const bool is_filtered =
+        rows == padded && padded > length && held->ctx->device->filters_columns;
     TP_TRY(plan_columns(held, rows, is_filtered, &transform->plans[0], error));
     if (rows < padded) {
         TP_TRY(plan_columns(held, padded / rows, false, &transform->plans[1], error));

@@ -5,7 +5,7 @@
 #include "tileproc/internal.h"
 #include "tileproc/taps.h"
 
-enum { TP_BATCH_EPOCHS = 2048 };
+enum { TP_BATCH_EPOCHS = 8192 };
 
 struct tp_correlator {
     tp_context *ctx;
